@@ -1,0 +1,30 @@
+export interface ToolInput {
+  /** The name that its owner gave it: for messages and output names, never a path. */
+  name: string;
+  bytes: Uint8Array;
+  password?: string | undefined;
+}
+
+export interface ToolOutput {
+  name: string;
+  bytes: Uint8Array;
+  contentType: string;
+  /** Null for an output that has no pages, such as text. */
+  pages: number | null;
+}
+
+export interface ToolResult {
+  outputs: ToolOutput[];
+  warnings: string[];
+}
+
+/** What a tool may ask of the process that runs it. */
+export interface ToolContext {
+  maxPages: number;
+  /** An empty private folder, removed when the job ends. */
+  scratchDir: string;
+  /** Lays out a document in the browser. Its CSS `@page` rule sets the size, and an unpainted page is transparent. */
+  printHtml(html: string): Promise<{ bytes: Uint8Array; pages: number; warnings: string[] }>;
+  /** Starts the job's time limit again, for work that is limited page by page. */
+  restartTimeLimit(): void;
+}

@@ -1,0 +1,5 @@
+import { buildServer } from '../../scripts/build-server.mjs';
+
+export default async function setup() {
+  await buildServer();
+}
