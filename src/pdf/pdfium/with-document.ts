@@ -1,0 +1,68 @@
+import { WorkError } from '../../platform/work-error.js';
+import type { ToolInput } from '../tool.js';
+import { discardPdfium, loadPdfium, type Pdfium } from './load-pdfium.js';
+
+export interface OpenDocument {
+  api: Pdfium;
+  handle: number;
+  form: number;
+  name: string;
+  pageCount: number;
+}
+
+const passwordError = 4;
+/** An instance that grew past this is dropped, so that one large file does not hold memory for later jobs. */
+const keptBytes = 128 * 1024 * 1024;
+
+export function damagedPdf(name: string, cause?: unknown): WorkError {
+  return new WorkError('invalid_pdf', `"${name}" is damaged or is not a PDF. Send a complete PDF.`, undefined, { cause });
+}
+
+function load(api: Pdfium, data: number, { name, bytes, password }: ToolInput): number {
+  // A file with only an owner password opens without one, whatever else was sent.
+  for (const attempt of password ? [password, ''] : ['']) {
+    const handle = api.FPDF_LoadMemDocument(data, bytes.length, attempt);
+    if (handle) return handle;
+    if (api.FPDF_GetLastError() !== passwordError) throw damagedPdf(name);
+  }
+  throw password
+    ? new WorkError('wrong_password', `The password does not open "${name}". Check the input's "password".`)
+    : new WorkError('password_required', `"${name}" is encrypted. Send its "password" with the input.`);
+}
+
+/** Opens a PDF for as long as `use` runs, and frees it afterwards. */
+export async function withDocument<T>(
+  input: ToolInput,
+  maxPages: number,
+  use: (document: OpenDocument) => T | Promise<T>,
+): Promise<T> {
+  const api = await loadPdfium();
+  const { name, bytes } = input;
+  const data = api.pdfium.wasmExports.malloc(bytes.length + 1);
+  const cleanups = [() => api.pdfium.wasmExports.free(data)];
+  try {
+    api.pdfium.HEAPU8.set(bytes, data);
+    const handle = load(api, data, input);
+    cleanups.unshift(() => api.FPDF_CloseDocument(handle));
+    const pageCount = api.FPDF_GetPageCount(handle);
+    if (pageCount < 1) throw damagedPdf(name);
+    if (pageCount > maxPages) {
+      throw new WorkError('too_many_pages', `"${name}" has ${pageCount} pages; the limit is ${maxPages}. Split it first.`);
+    }
+    const formInfo = api.PDFiumExt_OpenFormFillInfo();
+    const form = api.PDFiumExt_InitFormFillEnvironment(handle, formInfo);
+    cleanups.unshift(() => {
+      api.PDFiumExt_ExitFormFillEnvironment(form);
+      api.PDFiumExt_CloseFormFillInfo(formInfo);
+    });
+    return await use({ api, handle, form, name, pageCount });
+  } catch (error) {
+    if (!(error instanceof Error && error.name === 'RuntimeError')) throw error;
+    cleanups.length = 0;
+    discardPdfium();
+    throw damagedPdf(name, error);
+  } finally {
+    for (const cleanup of cleanups) cleanup();
+    if (api.pdfium.HEAPU8.length > keptBytes) discardPdfium();
+  }
+}

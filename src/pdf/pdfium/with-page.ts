@@ -1,0 +1,29 @@
+import { WorkError } from '../../platform/work-error.js';
+import type { Pdfium } from './load-pdfium.js';
+import { damagedPdf, type OpenDocument } from './with-document.js';
+
+export interface OpenPage {
+  api: Pdfium;
+  handle: number;
+  form: number;
+  /** As displayed, in points. */
+  width: number;
+  height: number;
+}
+
+/** Loads a page, counted from 1, for as long as the synchronous `use` runs. */
+export function withPage<T>(document: OpenDocument, number: number, use: (page: OpenPage) => T): T {
+  const { api, form, name, pageCount } = document;
+  if (!(number >= 1 && number <= pageCount)) {
+    throw new WorkError('invalid_options', `"${name}" has no page ${number}. Choose one from 1 to ${pageCount}.`);
+  }
+  const handle = api.FPDF_LoadPage(document.handle, number - 1);
+  if (!handle) throw damagedPdf(name);
+  api.FORM_OnAfterLoadPage(handle, form);
+  try {
+    return use({ api, handle, form, width: api.FPDF_GetPageWidthF(handle), height: api.FPDF_GetPageHeightF(handle) });
+  } finally {
+    api.FORM_OnBeforeClosePage(handle, form);
+    api.FPDF_ClosePage(handle);
+  }
+}
