@@ -1,0 +1,16 @@
+import { z } from 'zod';
+
+export const convertOptions = z.strictObject({
+  to: z
+    .enum(['pdf', 'png', 'jpeg'])
+    .describe('`pdf` joins the inputs into one PDF, in order. `png` and `jpeg` make an image of each page.'),
+  dpi: z.int().min(10).max(1200).optional().describe('For `png` and `jpeg`: pixels to an inch, 150 by default.'),
+  quality: z.int().min(1).max(100).optional().describe('For `jpeg`: its quality, 85 by default.'),
+  pages: z.string().optional().describe('For `png` and `jpeg`: the pages to draw, such as `1-3,7`. All by default.'),
+  format: z
+    .enum(['A3', 'A4', 'A5', 'Letter', 'Legal'])
+    .optional()
+    .describe('The paper for images, Markdown and plain text. By default an image sets its own, and text is on A4.'),
+});
+
+export type ConvertOptions = z.infer<typeof convertOptions>;
