@@ -1,0 +1,103 @@
+import type { Readable, Writable } from 'node:stream';
+import { WorkError } from '../../platform/work-error.js';
+
+/** The browser or a tab ended under a job, which may have had no part in it. */
+export class CrashError extends Error {}
+/** The browser answered a command with an error. */
+export class CommandError extends Error {}
+
+export type Listener = (method: string, params: unknown, sessionId: string) => void;
+type Call = { method: string; sessionId?: string; resolve(result: never): void; reject(error: Error): void };
+type Message = { id?: number; result?: unknown; error?: { message: string } } & {
+  method: string;
+  params: unknown;
+  sessionId: string;
+};
+
+/** A PDF of 200 MiB, in base64. */
+const maxMessageBytes = Math.ceil((200 * 2 ** 20 * 4) / 3);
+
+/**
+ * Chromium's DevTools protocol over a pipe: JSON messages, each ended by a NUL. An automation library would
+ * subscribe every tab to network, console and runtime events, and the server would pay to parse them.
+ */
+export class DevTools {
+  readonly #calls = new Map<number, Call>();
+  readonly #listeners = new Map<string, Listener>();
+  #lastId = 0;
+  #chunks: Buffer[] = [];
+  #size = 0;
+  #ended: Error | undefined;
+
+  constructor(
+    private readonly commands: Writable,
+    answers: Readable,
+  ) {
+    answers.on('data', (chunk: Buffer) => this.#read(chunk));
+    // A broken pipe means that the browser has ended, which `end` is told.
+    answers.on('error', () => {});
+    commands.on('error', () => {});
+  }
+
+  send<Result = unknown>(method: string, params: object = {}, sessionId?: string): Promise<Result> {
+    if (this.#ended) return Promise.reject(this.#ended);
+    const id = ++this.#lastId;
+    this.commands.write(`${JSON.stringify({ id, method, params, sessionId })}\0`);
+    return new Promise((resolve, reject) => this.#calls.set(id, { method, sessionId, resolve, reject }));
+  }
+
+  listen(sessionId: string, listener: Listener): void {
+    this.#listeners.set(sessionId, listener);
+  }
+
+  /** Stops listening to a session, and fails the commands that it will never answer. */
+  forget(sessionId: string, reason: Error): void {
+    this.#listeners.delete(sessionId);
+    for (const [id, call] of this.#calls) {
+      if (call.sessionId === sessionId) this.#take(id)?.reject(reason);
+    }
+  }
+
+  end(reason: Error): void {
+    this.#ended ??= reason;
+    for (const id of this.#calls.keys()) this.#take(id)?.reject(reason);
+    for (const [sessionId, listener] of this.#listeners) listener('Inspector.targetCrashed', {}, sessionId);
+  }
+
+  #take(id: number): Call | undefined {
+    const call = this.#calls.get(id);
+    this.#calls.delete(id);
+    return call;
+  }
+
+  #read(chunk: Buffer): void {
+    for (let start = 0; start < chunk.length; ) {
+      const end = chunk.indexOf(0, start);
+      const part = chunk.subarray(start, end < 0 ? undefined : end);
+      this.#size += part.length;
+      if (this.#size <= maxMessageBytes) this.#chunks.push(part);
+      if (end < 0) return;
+      if (this.#size > maxMessageBytes) this.#refuse(Buffer.concat(this.#chunks, 32).toString());
+      else this.#dispatch(JSON.parse(Buffer.concat(this.#chunks).toString()));
+      this.#chunks = [];
+      this.#size = 0;
+      start = end + 1;
+    }
+  }
+
+  #refuse(head: string): void {
+    this.#take(Number(/^\{"id":(\d+)/.exec(head)?.[1]))?.reject(
+      new WorkError('output_too_large', 'The PDF would be larger than 200 MiB. Use smaller images or fewer pages.'),
+    );
+  }
+
+  #dispatch({ id, result, error, method, params, sessionId }: Message): void {
+    if (id === undefined) {
+      this.#listeners.get(sessionId)?.(method, params, sessionId);
+      return;
+    }
+    const call = this.#take(id);
+    if (error) call?.reject(new CommandError(`${call.method}: ${error.message}`));
+    else call?.resolve(result as never);
+  }
+}

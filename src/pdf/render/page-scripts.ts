@@ -1,0 +1,90 @@
+// The sources of functions that run in the page. They also run with JavaScript off, where promises settle but
+// no timer or listener fires.
+
+export type PageFacts = {
+  /** The declarations of the document's plain `@page` rules. */
+  page: Partial<Record<'size' | 'top' | 'right' | 'bottom' | 'left', string>>;
+  /** Addresses that the browser refused without asking for them. */
+  localFiles: string[];
+};
+
+/** Waits for fonts and images, and resolves with `PageFacts`. */
+export const settlePage = `async (sheetTexts) => {
+  for (const element of document.querySelectorAll('[loading=lazy i]')) element.loading = 'eager';
+  document.documentElement?.offsetHeight;
+  await document.fonts.ready;
+  await Promise.allSettled([...document.images].filter((image) => !image.complete).map((image) => image.decode()));
+
+  const page = {};
+  const important = new Set();
+  const applies = (media) => !media?.mediaText || matchMedia(media.mediaText).matches;
+  const readSheet = (sheet) => {
+    if (!sheet || sheet.disabled || !applies(sheet.media)) return;
+    try {
+      readRules(sheet.cssRules);
+    } catch {
+      const copy = new CSSStyleSheet();
+      copy.replaceSync(sheetTexts[sheet.href] ?? '');
+      readRules(copy.cssRules);
+    }
+  };
+  const readRules = (rules) => {
+    for (const rule of rules) {
+      if (rule instanceof CSSPageRule) {
+        for (const name of rule.selectorText ? [] : ['size', 'margin-top', 'margin-right', 'margin-bottom', 'margin-left']) {
+          if (rule.style.getPropertyPriority(name)) important.add(name);
+          else if (important.has(name)) continue;
+          const value = rule.style.getPropertyValue(name);
+          if (value) page[name.replace('margin-', '')] = value;
+        }
+      } else if (rule instanceof CSSImportRule) readSheet(rule.styleSheet);
+      else if (!(rule instanceof CSSStyleRule) && rule.cssRules && applies(rule.media)) readRules(rule.cssRules);
+    }
+  };
+  for (const sheet of document.styleSheets) readSheet(sheet);
+
+  const localFiles = [...document.querySelectorAll('[src^="file:" i], link[href^="file:" i], [data^="file:" i]')]
+    .slice(0, 50)
+    .map((element) => element.getAttribute('src') ?? element.getAttribute('href') ?? element.getAttribute('data'));
+  return { page, localFiles };
+}`;
+
+/** Adds a style sheet whose important declarations beat the document's, as those of the first layer do. */
+export const addStyle = `(css) => {
+  const style = document.createElementNS('http://www.w3.org/1999/xhtml', 'style');
+  style.textContent = '@layer {' + css + '}';
+  (document.head ?? document.documentElement).prepend(style);
+}`;
+
+/** The heights in points of `#header` and `#footer`, laid out apart from the document's styles. */
+export const measureMarginTexts = `async ({ html, width }) => {
+  const frame = document.createElementNS('http://www.w3.org/1999/xhtml', 'iframe');
+  frame.setAttribute('sandbox', 'allow-same-origin');
+  frame.style.cssText = 'all:initial!important;position:absolute!important;width:' + width + 'pt!important';
+  document.documentElement.append(frame);
+  const inner = frame.contentDocument;
+  inner.write('<!doctype html><body style="margin:0"><div id="header"></div><div id="footer"></div>');
+  inner.close();
+  const parts = [inner.getElementById('header'), inner.getElementById('footer')];
+  parts.forEach((part, index) => { part.innerHTML = html[index]; });
+  await Promise.allSettled([...inner.images].filter((image) => !image.complete).map((image) => image.decode()));
+  const heights = parts.map((part) => part.scrollHeight * 0.75);
+  frame.remove();
+  return heights;
+}`;
+
+/** Resolves with true once an element matches, or with false if the selector is not valid. */
+export const waitForSelector = `(selector) => new Promise((resolve) => {
+  const look = () => {
+    try {
+      if (document.querySelector(selector)) resolve(true);
+      else setTimeout(look, 20);
+    } catch {
+      resolve(false);
+    }
+  };
+  look();
+})`;
+
+/** Lets what scripts have scheduled for "right after loading" run. */
+export const yieldToScripts = `() => new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)))`;
