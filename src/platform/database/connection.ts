@@ -1,0 +1,37 @@
+import { type DatabaseConnection, type Dialect, DummyDriver, Kysely, type QueryResult } from 'kysely';
+import type { Reader, Tables } from './database.js';
+
+export type Row = Record<string, unknown>;
+
+/** One connection that can write: all that a dialect has to supply for transactions. */
+export interface WriteConnection extends Reader {
+  begin(lock: string): Promise<void>;
+  /** Signals are pairs of topic and key, for the other nodes. */
+  commit(signals: [string, string][]): Promise<void>;
+  /** Never throws. */
+  rollback(): Promise<void>;
+  script(statements: string): Promise<void>;
+  lock(name: string): Promise<void>;
+  insertMany(table: string, columns: string[], rows: Row[]): Promise<void>;
+  updateMany(table: string, columns: string[], rows: Row[]): Promise<void>;
+  release(): void;
+}
+
+export type Execute = (sql: string, parameters: readonly unknown[]) => Promise<QueryResult<unknown>>;
+
+/** Kysely as a query builder alone: connections and transactions stay ours, so that commits can be grouped. */
+export function queryBuilder(dialect: Dialect, execute: Execute): Kysely<Tables> {
+  const connection = { executeQuery: (query) => execute(query.sql, query.parameters) } as DatabaseConnection;
+  const driver = new DummyDriver();
+  driver.acquireConnection = async () => connection;
+  return new Kysely<Tables>({
+    dialect: {
+      createDriver: () => driver,
+      createAdapter: () => dialect.createAdapter(),
+      createQueryCompiler: () => dialect.createQueryCompiler(),
+      createIntrospector: (db) => dialect.createIntrospector(db),
+    },
+  });
+}
+
+export const quoted = (columns: string[]): string => columns.map((column) => `"${column}"`).join(', ');

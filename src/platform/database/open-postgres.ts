@@ -1,0 +1,105 @@
+import { PostgresDialect, sql } from 'kysely';
+import pg from 'pg';
+import { batchByKey } from '../batch-by-key.js';
+import type { Log } from '../log.js';
+import { queryBuilder, quoted, type WriteConnection } from './connection.js';
+import type { Database, Reader } from './database.js';
+import { commitGroup, type Write } from './group-commit.js';
+import { type SignalRelay, startSignalRelay } from './relay-signals.js';
+import { Signals } from './signals.js';
+
+/** Each write is a subtransaction, and PostgreSQL slows down for everyone past 64 of them. */
+const GROUP_SIZE = 32;
+
+const SESSION_SETTINGS = [
+  // A frozen node must not hold its locks for long.
+  "set idle_in_transaction_session_timeout = '10s'",
+  // A queue goes from empty to millions between two runs of ANALYZE. Every query here is written for an index.
+  'set enable_seqscan = off',
+  'set enable_bitmapscan = off',
+  'set jit = off',
+].join(';');
+
+export async function openPostgres(url: string, log: Log): Promise<Database> {
+  const types = new pg.TypeOverrides();
+  // Times, counts and their sums all stay far below 2^53.
+  types.setTypeParser(pg.types.builtins.INT8, Number);
+  types.setTypeParser(pg.types.builtins.NUMERIC, Number);
+  const config = { connectionString: url, types, connectionTimeoutMillis: 10_000, keepAlive: true };
+  const signals = new Signals();
+  const relay = await startSignalRelay(config, signals, log);
+
+  const pool = new pg.Pool({
+    ...config,
+    max: 12,
+    async onConnect(client) {
+      // A lost connection also fails its query, which is where it is handled.
+      client.on('error', () => {});
+      await client.query(SESSION_SETTINGS);
+    },
+  });
+  pool.on('error', (error) => log.warn({ err: error }, 'An idle database connection was lost'));
+
+  const connect = async (): Promise<WriteConnection> => writeConnection(pool, await pool.connect(), relay);
+  const writes = batchByKey<Write>(
+    (lock, group) => commitGroup(connect, signals, lock, group),
+    () => GROUP_SIZE,
+  );
+  return {
+    ...readerOn(pool, pool),
+    signals,
+    write: (lock, work) => new Promise((resolve, reject) => writes.add(lock, { work, resolve, reject })),
+    async close() {
+      await writes.drained();
+      await Promise.all([relay.close(), pool.end()]);
+    },
+  };
+}
+
+function readerOn(pool: pg.Pool, client: pg.Pool | pg.PoolClient): Reader {
+  return {
+    dialect: 'postgres',
+    db: queryBuilder(new PostgresDialect({ pool }), async (text, parameters) => {
+      const { rows, rowCount } = await client.query(text, parameters as unknown[]);
+      return { rows, numAffectedRows: BigInt(rowCount ?? 0) };
+    }),
+    oneOf: (column, values) => sql`${typeof column === 'string' ? sql.ref(column) : column} = any(${values})`,
+  };
+}
+
+const lockStatement = (name: string): string =>
+  `select pg_advisory_xact_lock(hashtextextended(current_schema() || ${pg.escapeLiteral(name)}, 0))`;
+
+function writeConnection(pool: pg.Pool, client: pg.PoolClient, relay: SignalRelay): WriteConnection {
+  let broken = false;
+  const script = async (statements: string): Promise<void> => void (await client.query(statements));
+  return {
+    ...readerOn(pool, client),
+    script,
+    // Each statement must see what was committed while it waited for the lock, whatever the server's default.
+    begin: (lock) => script(`begin isolation level read committed; ${lockStatement(lock)}`),
+    lock: (name) => script(lockStatement(name)),
+    // After an error that the work swallowed, a bare COMMIT would roll back and report success. The SELECT fails.
+    commit: (signals) => script(`select; ${relay.statementsFor(signals)} commit`),
+    rollback: () =>
+      script('rollback').catch(() => {
+        broken = true;
+      }),
+    async insertMany(table, columns, rows) {
+      await client.query(
+        `insert into ${table} (${quoted(columns)}) select ${quoted(columns)} from json_populate_recordset(null::${table}, $1)`,
+        [JSON.stringify(rows)],
+      );
+    },
+    async updateMany(table, columns, rows) {
+      const changes = columns.filter((column) => column !== 'id').map((column) => `"${column}" = given."${column}"`);
+      // The last condition keeps the plan on the primary key when statistics say that the table is empty.
+      await client.query(
+        `update ${table} set ${changes} from json_populate_recordset(null::${table}, $1) given
+         where ${table}.id = given.id and ${table}.id = any($2)`,
+        [JSON.stringify(rows), rows.map((row) => row.id)],
+      );
+    },
+    release: () => client.release(broken),
+  };
+}

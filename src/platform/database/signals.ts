@@ -1,0 +1,65 @@
+import { type Clock, SECOND } from '../clock.js';
+
+type Listener = (key: string) => void;
+
+/** Hints that something was committed, here or on another node. One can be lost, so listeners also poll. */
+export class Signals {
+  readonly #listeners = new Map<string, Set<Listener>>();
+
+  /** Returns the function that stops listening. */
+  on(topic: string, listener: Listener): () => void {
+    const listeners = this.#listeners.get(topic) ?? new Set();
+    this.#listeners.set(topic, listeners.add(listener));
+    return () => listeners.delete(listener);
+  }
+
+  emit(topic: string, key: string): void {
+    for (const listener of this.#listeners.get(topic) ?? []) listener(key);
+  }
+}
+
+export interface Wait<Value> {
+  topic: string;
+  key: string;
+  seconds: number;
+  read(): Promise<Value>;
+  done(value: Value): boolean;
+}
+
+const POLL_INTERVAL = 2 * SECOND;
+
+/** A long poll: reads again at each signal, and gives the last value when it is done or the time is up. */
+export async function waitFor<Value>(
+  { database, clock, stopping }: { database: { signals: Signals }; clock: Clock; stopping: AbortSignal },
+  { topic, key, seconds, read, done }: Wait<Value>,
+): Promise<Value> {
+  const deadline = clock.now() + seconds * SECOND;
+  let signalled = false;
+  let wake = (): void => {};
+  const onStop = (): void => wake();
+  stopping.addEventListener('abort', onStop);
+  const stopListening = database.signals.on(topic, (signalledKey) => {
+    if (signalledKey !== key) return;
+    signalled = true;
+    wake();
+  });
+  try {
+    for (;;) {
+      signalled = false;
+      const value = await read();
+      const left = deadline - clock.now();
+      if (done(value) || left <= 0 || stopping.aborted) return value;
+      if (signalled) continue;
+      await new Promise<void>((resolve) => {
+        const cancel = clock.after(Math.min(left, POLL_INTERVAL), resolve);
+        wake = () => {
+          cancel();
+          resolve();
+        };
+      });
+    }
+  } finally {
+    stopListening();
+    stopping.removeEventListener('abort', onStop);
+  }
+}

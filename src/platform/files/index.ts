@@ -1,0 +1,1 @@
+export type { FileStore, StoredFile } from './file-store.js';

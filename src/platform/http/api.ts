@@ -1,0 +1,37 @@
+import type { FastifyBaseLogger, FastifyInstance, RawReplyDefaultExpression, RawRequestDefaultExpression, RawServerDefault } from 'fastify';
+import type { ZodTypeProvider } from 'fastify-type-provider-zod';
+
+/** Where a capability declares its routes. */
+export type Api = FastifyInstance<
+  RawServerDefault,
+  RawRequestDefaultExpression,
+  RawReplyDefaultExpression,
+  FastifyBaseLogger,
+  ZodTypeProvider
+>;
+
+/** Every object belongs to one account and one mode. */
+export interface Owner {
+  accountId: string;
+  livemode: boolean;
+}
+
+/** Who may call a route. A route that does not say needs an account's key. */
+export type Access = 'account' | 'admin' | 'public';
+
+declare module 'fastify' {
+  interface FastifyRequest {
+    /** Set on routes with `account` access. */
+    caller: Owner;
+    /** A JSON body as it was sent. */
+    bodyText: string;
+  }
+  interface FastifyContextConfig {
+    access?: Access;
+  }
+}
+
+export const ownerColumns = ({ accountId, livemode }: Owner): { account_id: string; livemode: number } => ({
+  account_id: accountId,
+  livemode: Number(livemode),
+});

@@ -1,0 +1,47 @@
+import { z } from 'zod';
+
+/** A string that is stored in a column. PostgreSQL cannot hold NUL, nor half of a surrogate pair. */
+export const text = (maxLength: number): z.ZodString =>
+  z
+    .string()
+    .max(maxLength)
+    .refine((value) => !/[\0\p{Surrogate}]/u.test(value), 'must not hold NUL or broken Unicode characters');
+
+export const time = z.iso.datetime({ offset: true, error: 'must be an RFC 3339 time, such as 2030-01-31T09:00:00Z' });
+
+export const idParams = z.object({ id: z.string() });
+
+export const pageQuery = z.strictObject({
+  limit: z.coerce.number().int().min(1).max(100).default(50),
+  cursor: text(200).optional().describe('The `next_cursor` of the page before'),
+});
+
+export type PageQuery = z.output<typeof pageQuery>;
+
+export interface Page<Item> {
+  data: Item[];
+  next_cursor: string | null;
+}
+
+export const pageOf = <Item extends z.ZodType>(
+  item: Item,
+): z.ZodObject<{ data: z.ZodArray<Item>; next_cursor: z.ZodNullable<z.ZodString> }> =>
+  z.object({ data: z.array(item), next_cursor: z.string().nullable() });
+
+/** Takes `limit + 1` rows: the extra one shows that there is another page. */
+export function toPage<Row, Item>(rows: Row[], limit: number, cursorOf: (row: Row) => string, present: (row: Row) => Item): Page<Item> {
+  const shown = rows.slice(0, limit);
+  return { data: shown.map(present), next_cursor: rows.length > limit ? cursorOf(shown.at(-1) as Row) : null };
+}
+
+export const waitSeconds = z.coerce.number().min(0).max(60).default(0);
+
+/** For a route whose fields are all optional, so that it may be called with no body. */
+export const optionalBody = <Body extends z.ZodType>(body: Body): z.ZodPreprocess<Body> =>
+  z.preprocess((given) => given ?? {}, body);
+
+export const noContent = z.null().describe('Done');
+
+export const problem = z
+  .looseObject({ title: z.string(), status: z.int(), code: z.string(), detail: z.string() })
+  .meta({ id: 'Problem', description: 'An error, sent as `application/problem+json`' });

@@ -1,0 +1,24 @@
+import { AddressRefusedError } from './address-policy.js';
+
+const CAUSES: [RegExp, string][] = [
+  [/^(ENOTFOUND|ENODATA)$/, 'The host name was not found in DNS'],
+  [/^(EAI_AGAIN|EAI_FAIL|ESERVFAIL)$/, 'The DNS look-up of the host name failed'],
+  [/^ECONNREFUSED$/, 'The connection was refused: nothing is listening on that port'],
+  [/^(ECONNRESET|EPIPE|UND_ERR_SOCKET)$/, 'The other side closed the connection before it had answered'],
+  [/^(ETIMEDOUT|UND_ERR_CONNECT_TIMEOUT)$/, 'Connecting timed out: the host is down, or a firewall drops the request'],
+  [/^(EHOSTUNREACH|ENETUNREACH|EADDRNOTAVAIL)$/, 'There is no network route to the host'],
+  [/^CERT_HAS_EXPIRED$/, "The host's TLS certificate has expired"],
+  [/^ERR_TLS_CERT_ALTNAME_INVALID$/, "The host's TLS certificate is for another name"],
+  [/SELF_SIGNED|^UNABLE_TO_|^CERT_/, "The host's TLS certificate is not trusted: it is self-signed, or its chain is incomplete"],
+  [/^(ERR_SSL_|ERR_TLS_|EPROTO)/, 'The TLS handshake failed: the port may not speak https'],
+  [/^(HPE_|UND_ERR_HEADERS_OVERFLOW|UND_ERR_RES_CONTENT_LENGTH)/, 'The answer was not valid HTTP'],
+];
+
+/** Why a request to a user's address failed, in plain words. */
+export function describeFailure(error: unknown): string {
+  if (error instanceof AddressRefusedError) return `The address was refused: ${error.message}`;
+  const { code, name, message } = error as NodeJS.ErrnoException;
+  const kind = name === 'HTTPParserError' ? 'HPE_INVALID' : String(code);
+  const cause = CAUSES.find(([pattern]) => pattern.test(kind))?.[1];
+  return cause ? `${cause} (${kind}).` : `The request failed: ${message}`;
+}
