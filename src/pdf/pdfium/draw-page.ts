@@ -18,23 +18,20 @@ const maxSide = 30_000;
 const withAnnotations = 0x01;
 const rgbOrder = 0x10;
 
-/** Draws a page on white, with its annotations and form values. */
-export function drawPage(page: OpenPage, resolution: Resolution): Bitmap {
+/** Draws a page on white, with its annotations and form values, after some quarter turns clockwise. */
+export function drawPage(page: OpenPage, resolution: Resolution, turns = 0): Bitmap {
   const { api, handle, form } = page;
-  const asked = 'dpi' in resolution ? resolution.dpi / 72 : resolution.width / page.width;
-  const scale = Math.min(
-    asked,
-    Math.sqrt(maxPixels / (page.width * page.height)),
-    maxSide / Math.max(page.width, page.height),
-  );
-  const width = Math.max(1, Math.round(page.width * scale));
-  const height = Math.max(1, Math.round(page.height * scale));
+  const [across, down] = turns % 2 ? [page.height, page.width] : [page.width, page.height];
+  const asked = 'dpi' in resolution ? resolution.dpi / 72 : resolution.width / across;
+  const scale = Math.min(asked, Math.sqrt(maxPixels / (across * down)), maxSide / Math.max(across, down));
+  const width = Math.max(1, Math.round(across * scale));
+  const height = Math.max(1, Math.round(down * scale));
   const bitmap = api.FPDFBitmap_Create(width, height, 1);
   if (!bitmap) throw new Error(`No memory for a bitmap of ${width} by ${height} pixels`);
   try {
     api.FPDFBitmap_FillRect(bitmap, 0, 0, width, height, 0xffffffff);
-    api.FPDF_RenderPageBitmap(bitmap, handle, 0, 0, width, height, 0, withAnnotations | rgbOrder);
-    api.FPDF_FFLDraw(form, bitmap, handle, 0, 0, width, height, 0, withAnnotations | rgbOrder);
+    api.FPDF_RenderPageBitmap(bitmap, handle, 0, 0, width, height, turns, withAnnotations | rgbOrder);
+    api.FPDF_FFLDraw(form, bitmap, handle, 0, 0, width, height, turns, withAnnotations | rgbOrder);
     const start = api.FPDFBitmap_GetBuffer(bitmap);
     const pixels = Buffer.from(api.pdfium.HEAPU8.subarray(start, start + width * height * 4));
     return { pixels, width, height, dpi: Math.max(1, Math.round(scale * 72)), reduced: scale < asked };

@@ -15,7 +15,9 @@ const passwordError = 4;
 const keptBytes = 128 * 1024 * 1024;
 
 export function damagedPdf(name: string, cause?: unknown): WorkError {
-  return new WorkError('invalid_pdf', `"${name}" is damaged or is not a PDF. Send a complete PDF.`, undefined, { cause });
+  return new WorkError('invalid_pdf', `"${name}" is damaged or is not a PDF. Send a complete PDF.`, undefined, {
+    cause,
+  });
 }
 
 function load(api: Pdfium, data: number, { name, bytes, password }: ToolInput): number {
@@ -47,7 +49,10 @@ export async function withDocument<T>(
     const pageCount = api.FPDF_GetPageCount(handle);
     if (pageCount < 1) throw damagedPdf(name);
     if (pageCount > maxPages) {
-      throw new WorkError('too_many_pages', `"${name}" has ${pageCount} pages; the limit is ${maxPages}. Split it first.`);
+      throw new WorkError(
+        'too_many_pages',
+        `"${name}" has ${pageCount} pages; the limit is ${maxPages}. Split it first.`,
+      );
     }
     const formInfo = api.PDFiumExt_OpenFormFillInfo();
     const form = api.PDFiumExt_InitFormFillEnvironment(handle, formInfo);

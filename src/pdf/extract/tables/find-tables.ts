@@ -1,0 +1,43 @@
+import type { Shapes } from '../../pdfium/read-shapes.js';
+import type { Box, Word } from '../../pdfium/read-words.js';
+import { heightOf, holdsCentre, overlapAcross, overlapDown, widthOf } from '../geometry.js';
+import { findGrids, findRules } from './find-grids.js';
+import { findUnruledTables } from './find-unruled-tables.js';
+import { readRuledTable } from './read-ruled-table.js';
+import { type Table, toRows } from './table.js';
+
+/** A table's cells are mostly filled, where the grid of a chart is mostly empty. */
+function isFilled(rows: string[][]): boolean {
+  const full = rows.filter((row) => row.filter(Boolean).length > 1);
+  return full.length >= 2 && rows.flat().filter(Boolean).length > 0.3 * rows.flat().length;
+}
+
+/** Curves and slanted lines cover much of a chart. One as large as the box is its rounded frame. */
+function isDrawing(box: Box, slants: Box[]): boolean {
+  const shares = slants
+    .map(
+      (slant) =>
+        (Math.max(0, overlapAcross(box, slant)) * Math.max(0, overlapDown(box, slant))) /
+        (widthOf(box) * heightOf(box)),
+    )
+    .filter((share) => share < 0.9);
+  return shares.reduce((sum, share) => sum + share, 0) > 0.2;
+}
+
+/** The tables of a page, from the top down. */
+export function findTables(words: Word[], shapes: Shapes): Table[] {
+  const rules = findRules(shapes);
+  const tables: Table[] = [];
+  let free = words;
+  for (const grid of findGrids(rules)) {
+    const inside = free.filter((word) => holdsCentre(grid, word));
+    if (inside.length < 4 || (grid.level.length < 3 && grid.upright.length < 3)) continue;
+    const rows = toRows(readRuledTable(grid, inside));
+    if (!isFilled(rows)) continue;
+    tables.push({ ...grid, rows });
+    free = free.filter((word) => !holdsCentre(grid, word));
+  }
+  return [...tables, ...findUnruledTables(free, rules.level)]
+    .filter((table) => !isDrawing(table, shapes.slants))
+    .sort((a, b) => a.top - b.top || a.left - b.left);
+}

@@ -1,0 +1,94 @@
+import type { Word } from '../../pdfium/read-words.js';
+import { centreOf, enclose, median, middleOf, overlapAcross, runsOf } from '../geometry.js';
+import { type Line, textOf } from '../group-lines.js';
+import { type ColumnTest, drawnApart, proseOnBothSides, proseOnOneSide, splitColumns } from '../split-columns.js';
+import { findColumnBreaks, slotOf } from './find-column-breaks.js';
+import type { Rule } from './find-grids.js';
+import { type Cells, isFigure, type Table, toRows } from './table.js';
+
+const areColumns: ColumnTest = (left, right) =>
+  proseOnBothSides(left, right) || (proseOnOneSide(left, right) && drawnApart(left, right));
+
+/** What starts an item of a list, a footnote or a numbered heading. */
+const marker = /^(?:[^\p{L}\d]{1,3}|[([]?(?:\d{1,2}(?:\.\d+)*|\p{L}|[ivx]+)[.)\]]?)$/iu;
+
+function isRow({ phrases }: Line): boolean {
+  const [first = '', second = ''] = phrases.map((phrase) => textOf(phrase.words));
+  return phrases.length > 2 || (phrases.length === 2 && (!marker.test(first) || isFigure(second)));
+}
+
+/** Whether a line keeps to the gaps of a row near it. */
+function fits(line: Line, row: Line): boolean {
+  const crossed = line.phrases.map((phrase) => row.phrases.filter((other) => overlapAcross(phrase, other) > 0).length);
+  return isRow(line)
+    ? crossed.filter(Boolean).length >= 2 || line.phrases.length > 2
+    : crossed.every((count) => count < 2);
+}
+
+/** Runs of lines that have gaps in the same places, with the wrapped lines and subheadings among them. */
+function findBlocks(lines: Line[]): Line[][] {
+  return runsOf(lines, (line, previous, run) => {
+    const recent = run.slice(-4).filter(isRow);
+    const gap = (line.top - previous.bottom) / line.size;
+    return gap < 2.5 && recent.some((row) => fits(line, row));
+  }).map((run) => {
+    const end = run.findLastIndex(isRow) + 1;
+    const [last, next] = [run[end - 1], run[end]];
+    const wraps = last && next && next.top - last.bottom < 0.5 * next.size && /^\p{Ll}/u.test(textOf(next.words));
+    return run.slice(0, wraps ? end + 1 : end);
+  });
+}
+
+function toCells(lines: Line[], breaks: number[], rules: Rule[]): Cells {
+  const split = lines.map((line, index) => {
+    const cells: Word[][] = [...breaks, 0].map(() => []);
+    for (const { words } of line.phrases) {
+      // Figures in narrow columns come as close as the words of a phrase.
+      const figures = words.every((word) => isFigure(word.text));
+      for (const word of words) cells[slotOf(breaks, centreOf(figures ? word : (words[0] ?? word)))]?.push(word);
+    }
+    return { line, cells, gap: line.top - (lines[index - 1]?.bottom ?? -Infinity) };
+  });
+  const filled = (cells: Word[][]): Word[][] => cells.filter((cell) => cell.length > 0);
+  const hasFigures = (cells: Word[][]): boolean => cells.slice(1).some((cell) => isFigure(textOf(cell)));
+  const usualGap = median(
+    split.filter(({ cells }) => cells[0]?.length && filled(cells).length > 1).map(({ gap }) => gap),
+  );
+  return runsOf(split, ({ line, cells, gap }, previous, run) => {
+    if (
+      rules.some(
+        ({ at, from, to }) =>
+          at > middleOf(previous.line) && at < middleOf(line) && from < line.right && to > line.left,
+      )
+    )
+      return false;
+    const collides = (cell: Word[], column: number): boolean =>
+      isFigure(textOf(cell)) && run.some((row) => isFigure(textOf(row.cells[column] ?? [])));
+    if (cells.some(collides)) return false;
+    if (gap < Math.min(usualGap - 0.25 * line.size, 0.6 * line.size)) return true;
+    if (gap > 0.6 * line.size) return false;
+    const continued = filled(cells).every((cell) => /^[\p{Ll}(]/u.test(textOf(cell)));
+    const partial = filled(cells).length < filled(run[0]?.cells ?? []).length;
+    return (partial && continued) || (!cells[0]?.length && !hasFigures(cells));
+  }).map((run) => [...breaks, 0].map((_, column) => run.flatMap(({ cells }) => cells[column] ?? [])));
+}
+
+/** Tables that white space alone holds together, with or without level lines. */
+export function findUnruledTables(words: Word[], levelRules: Rule[]): Table[] {
+  const upright = words.filter((word) => !word.turns);
+  return splitColumns(upright, areColumns)
+    .flatMap(findBlocks)
+    .flatMap((lines) => {
+      const breaks = findColumnBreaks(lines);
+      const rows = toRows(toCells(lines, breaks, levelRules));
+      const full = rows.filter((row) => row.filter(Boolean).length > 1);
+      const crossing = lines.filter(({ phrases }) =>
+        phrases.some(({ left, right }) => breaks.some((at) => left < at && at < right)),
+      );
+      // Two columns of words are as often a list or a form; figures make them a table.
+      const telling = breaks.length > 1 || full.filter((row) => isFigure(row[1] ?? '')).length * 2 > full.length;
+      const isTable =
+        full.length >= 3 && full.length * 2 > rows.length && crossing.length * 3 <= lines.length && telling;
+      return isTable ? [{ ...enclose(lines), rows }] : [];
+    });
+}

@@ -1,0 +1,24 @@
+import type { Box, Word } from '../../pdfium/read-words.js';
+import { groupLines, textOf, turnedText } from '../group-lines.js';
+
+/** The words of each cell, row by row. A cell that spans several is in the first of them. */
+export type Cells = Word[][][];
+
+export interface Table extends Box {
+  rows: string[][];
+}
+
+/** A figure, perhaps with a sign, a currency or a short unit. */
+export const isFigure = (text: string): boolean => /\d/.test(text) && (text.match(/\p{L}/gu)?.length ?? 0) <= 3;
+
+function cellText(words: Word[]): string {
+  const lines = groupLines(words.filter((word) => !word.turns)).map((line) => textOf(line.words));
+  return [...lines, turnedText(words)].join(' ').trim();
+}
+
+/** The text of each cell, without the rows and columns that are wholly empty. */
+export function toRows(cells: Cells): string[][] {
+  const rows = cells.map((row) => row.map(cellText)).filter((row) => row.some(Boolean));
+  const used = rows[0]?.map((_, column) => rows.some((row) => row[column])) ?? [];
+  return rows.map((row) => row.filter((_, column) => used[column]));
+}

@@ -1,0 +1,27 @@
+import { floatsOut } from './load-pdfium.js';
+import { type Matrix, transform } from './page-frame.js';
+import type { OpenPage } from './with-page.js';
+
+const types = { path: 2, image: 3, form: 5 };
+
+/** Each path or image of a page, those inside form objects too, with the matrix that places it in `outer`'s space. */
+export function* pageObjects(
+  page: OpenPage,
+  type: 'path' | 'image',
+  outer: Matrix = [1, 0, 0, 1, 0, 0],
+  form?: number,
+): Generator<{ object: number; matrix: Matrix }> {
+  const { api, handle } = page;
+  const count = form ? api.FPDFFormObj_CountObjects(form) : api.FPDFPage_CountObjects(handle);
+  for (let index = 0; index < count; index++) {
+    const object = form ? api.FPDFFormObj_GetObject(form, index) : api.FPDFPage_GetObject(handle, index);
+    const found = api.FPDFPageObj_GetType(object);
+    if (found !== types[type] && found !== types.form) continue;
+    api.FPDFPageObj_GetMatrix(object, api.out);
+    const [a = 1, b = 0, c = 0, d = 1, e = 0, f = 0] = floatsOut(api);
+    const linear: Matrix = [outer[0], outer[1], outer[2], outer[3], 0, 0];
+    const matrix: Matrix = [...transform(linear, a, b), ...transform(linear, c, d), ...transform(outer, e, f)];
+    if (found === types.form) yield* pageObjects(page, type, matrix, object);
+    else yield { object, matrix };
+  }
+}

@@ -1,0 +1,93 @@
+import { floatsOut } from './load-pdfium.js';
+import { type Frame, pageFrame, transform } from './page-frame.js';
+import type { OpenPage } from './with-page.js';
+
+export interface Box {
+  left: number;
+  top: number;
+  right: number;
+  bottom: number;
+}
+
+/** The box is one font size high, so that all the words of a line have the same top and bottom. */
+export interface Word extends Box {
+  text: string;
+  /** Its place in the order of drawing. */
+  order: number;
+  /** The quarter turns clockwise that would make it upright. */
+  turns: number;
+}
+
+/** PDFium's stand-ins for a hyphen at the end of a line. */
+const lineEndHyphens = new Set([0x02, 0xad, 0xfffe]);
+
+function readCharacter({ api }: OpenPage, textPage: number, index: number, { fromPage }: Frame): Word | undefined {
+  const code = api.FPDFText_GetUnicode(textPage, index);
+  const text = lineEndHyphens.has(code) ? '-' : String.fromCodePoint(code > 0x10ffff ? 0xfffd : code);
+  if (/[\s\p{Cc}]/u.test(text)) return undefined;
+  api.FPDFText_GetMatrix(textPage, index, api.out);
+  const [a = 1, b = 0, c = 0, d = 1] = floatsOut(api);
+  const fontSize = api.FPDFText_GetFontSize(textPage, index);
+  api.FPDFText_GetLooseCharBox(textPage, index, api.out);
+  const [x1 = 0, y1 = 0, x2 = 0, y2 = 0] = floatsOut(api);
+  api.FPDFText_GetCharOrigin(textPage, index, api.out, api.out + 8);
+  const { HEAPF64 } = api.pdfium;
+  const origin = transform(fromPage, HEAPF64[api.out / 8] ?? 0, HEAPF64[api.out / 8 + 1] ?? 0);
+  const [from, to] = [transform(fromPage, x1, y1), transform(fromPage, x2, y2)];
+  const heading = Math.atan2(fromPage[1] * a + fromPage[3] * b, fromPage[0] * a + fromPage[2] * b);
+  const turns = (4 - Math.round(heading / (Math.PI / 2)) + (fontSize < 0 ? 2 : 0)) % 4;
+  const [left, right] = [Math.min(from[0], to[0]), Math.max(from[0], to[0])];
+  const [top, bottom] = [Math.min(from[1], to[1]), Math.max(from[1], to[1])];
+  if (turns) return { text, order: index, turns, left, right, top, bottom };
+  // A Type 3 font has a scale of its own, which makes its stated size meaningless.
+  const stated = Math.abs(fontSize) * Math.hypot(c, d);
+  const size = stated > (bottom - top) / 5 && stated < (bottom - top) * 20 ? stated : bottom - top;
+  return { text, order: index, turns, left, right, top: origin[1] - 0.8 * size, bottom: origin[1] + 0.2 * size };
+}
+
+function continues(word: Word, next: Word): boolean {
+  const across = Math.max(next.left - word.right, word.left - next.right);
+  const down = Math.max(next.top - word.bottom, word.top - next.bottom);
+  const [along, aside, size] =
+    next.turns % 2 ? [down, across, next.right - next.left] : [across, down, next.bottom - next.top];
+  return word.turns === next.turns && aside < -0.25 * size && along < 0.3 * size;
+}
+
+function wordsIn(page: OpenPage, textPage: number, frame: Frame): Word[] {
+  const words: Word[] = [];
+  let word: Word | undefined;
+  for (let index = 0, count = page.api.FPDFText_CountChars(textPage); index < count; index++) {
+    const next = readCharacter(page, textPage, index, frame);
+    if (word && next && continues(word, next)) {
+      word.text += next.text;
+      word.left = Math.min(word.left, next.left);
+      word.right = Math.max(word.right, next.right);
+      // An upright word keeps the height of its largest letters, and not that of a raised or lowered one.
+      if (next.turns) [word.top, word.bottom] = [Math.min(word.top, next.top), Math.max(word.bottom, next.bottom)];
+      else if (next.bottom - next.top > word.bottom - word.top) [word.top, word.bottom] = [next.top, next.bottom];
+    } else {
+      word = next;
+      if (word) words.push(word);
+    }
+  }
+  return words.filter(
+    ({ left, top, right, bottom }) => right > 0 && bottom > 0 && left < frame.width && top < frame.height,
+  );
+}
+
+/** The words that lie on a page, in the frame where most of them are upright unless `turns` chooses one. */
+export function readWords(page: OpenPage, turns?: number): { words: Word[]; frame: Frame } {
+  const textPage = page.api.FPDFText_LoadPage(page.handle);
+  const read = (by: number): { words: Word[]; frame: Frame } => {
+    const frame = pageFrame(page, by);
+    return { words: wordsIn(page, textPage, frame), frame };
+  };
+  try {
+    const first = read(turns ?? 0);
+    const counts = [0, 1, 2, 3].map((by) => first.words.filter((word) => word.turns === by).length);
+    const commonest = counts.indexOf(Math.max(...counts));
+    return turns !== undefined || commonest === 0 ? first : read(commonest);
+  } finally {
+    page.api.FPDFText_ClosePage(textPage);
+  }
+}
