@@ -1,0 +1,45 @@
+import { compileTemplate } from './compile-template.js';
+import { createExecutor, LimitError, maxOutputBytes, outputTooLarge, type Progress } from './create-executor.js';
+import { environment } from './environment.js';
+import type { Outcome, Part, Task, TemplateParts } from './messages.js';
+import { toTwigValue } from './values.js';
+
+const partNames = { html: 'template', header: 'header', footer: 'footer' } as const;
+
+type TwingFailure = Error & { rootMessage?: string; previous?: Error; location?: { line?: number } };
+
+function failure(error: TwingFailure, code: string, part: Part, lastLine: number): Outcome {
+  const cause = error.previous ?? error;
+  const line = error.location?.line ?? lastLine;
+  const sentence = /call stack/.test(cause.message)
+    ? 'It nests too deeply. Look for a macro that calls itself without end.'
+    : error.rootMessage
+      ? error.message.replace(/ in "\w+" at line \w+, column \w+([.?]?)$/, '$1')
+      : error.message;
+  const message = `Line ${line} of the ${part}: ${sentence.slice(0, 500).replace(/(?<![.?])$/, '.')}`;
+  return { failure: { code: cause instanceof LimitError ? cause.code : code, message, place: { part, line } } };
+}
+
+export function runTask({ parts, data, timeoutMs }: Task): Outcome {
+  const progress: Progress = { line: 1 };
+  const nodeExecutor = createExecutor(progress, timeoutMs);
+  const variables = toTwigValue(data ?? {}) as Map<string, unknown>;
+  const filled: TemplateParts = { html: '' };
+  for (const field of ['html', 'header', 'footer'] as const) {
+    const source = parts[field];
+    if (typeof source !== 'string') continue;
+    let code = 'template_syntax_error';
+    progress.line = 1;
+    try {
+      const template = compileTemplate(source);
+      if (!data) continue;
+      code = 'template_error';
+      const text = template.render(environment, new Map(variables), { nodeExecutor });
+      if (Buffer.byteLength(text) > maxOutputBytes) throw outputTooLarge();
+      filled[field] = text;
+    } catch (error) {
+      return failure(error as TwingFailure, code, partNames[field], progress.line);
+    }
+  }
+  return { parts: filled };
+}

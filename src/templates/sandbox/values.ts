@@ -1,0 +1,58 @@
+import { DateTime } from 'luxon';
+import { isAMarkup } from 'twing';
+
+/** Lists and objects become Maps, which have no inherited properties for a template to reach. */
+export function toTwigValue(value: unknown): unknown {
+  if (value === null || typeof value !== 'object') return value;
+  const entries: [unknown, unknown][] = Array.isArray(value) ? [...value.entries()] : Object.entries(value);
+  return new Map(entries.map(([key, item]) => [key, toTwigValue(item)]));
+}
+
+export const isList = (value: unknown): value is Map<unknown, unknown> | unknown[] =>
+  value instanceof Map || Array.isArray(value);
+
+/** Text that is marked as safe HTML counts as text everywhere but in printing. */
+export const plain = (value: unknown): unknown => (isAMarkup(value) ? value.toString() : (value ?? null));
+
+export const isBlank = (value: unknown): boolean => value === null || (typeof value === 'string' && !value.trim());
+
+/** A value as an error message names it. */
+export function describe(value: unknown): string {
+  if (isList(value)) return 'A list or object';
+  if (value instanceof DateTime) return 'A date';
+  if (typeof value === 'function') return 'A function';
+  return typeof value === 'string' ? `"${value.length > 40 ? `${value.slice(0, 40)}…` : value}"` : String(value);
+}
+
+/** Twig's idea of truth, which is PHP's. */
+export function isTrue(given: unknown): boolean {
+  const value = plain(given);
+  if (isList(value)) return (value instanceof Map ? value.size : value.length) > 0;
+  return value !== '0' && Boolean(value);
+}
+
+export function finite(number: number): number {
+  if (!Number.isFinite(number)) throw new Error('The result is too large, or is no number.');
+  return number;
+}
+
+/** Drops the binary noise past 15 digits, so that 1.15 * 100 is 115 and not 114.99999999999999. */
+export const tidy = (number: number): number => (Math.abs(number) < 1e13 ? Number(number.toPrecision(15)) : number);
+
+export function toText(given: unknown): string {
+  const value = plain(given);
+  if (typeof value === 'string') return value;
+  if (typeof value === 'number') return String(tidy(finite(value)));
+  if (value === null || typeof value === 'boolean') return value ? '1' : '';
+  const advice = value instanceof DateTime ? 'Add |date or |format_date' : 'Name a field, loop over it, or add |join';
+  throw new Error(`${describe(value)} cannot be used as text. ${advice}.`);
+}
+
+export function toMap(given: unknown): Map<unknown, unknown> {
+  const value = plain(given);
+  if (value !== null && !isList(value)) throw new Error(`${describe(value)} is not a list.`);
+  return value instanceof Map ? value : new Map(value?.entries());
+}
+
+const entities: Record<string, string> = { '&': '&amp;', '<': '&lt;', '>': '&gt;', '"': '&quot;', "'": '&#039;' };
+export const escapeHtml = (text: string): string => text.replace(/[&<>"']/g, (sign) => entities[sign] as string);
