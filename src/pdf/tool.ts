@@ -28,3 +28,16 @@ export interface ToolContext {
   /** Starts the job's time limit again, for work that is limited page by page. */
   restartTimeLimit(): void;
 }
+
+/** The inputs of a tool, of which the runner has checked that there is at least one. */
+export type ToolInputs = [ToolInput, ...ToolInput[]];
+
+/** What the `inspect` operation finds. */
+export interface PdfFacts {
+  pages: number;
+  encrypted: boolean;
+  /** Whether it holds a digital signature, which any edit removes. */
+  signed: boolean;
+  /** In points, as displayed: cropped and rotated. */
+  pageSizes: { width: number; height: number }[];
+}

@@ -1,0 +1,43 @@
+import { PdfArray, PdfDict, PdfName, PdfNumber, type PdfObject, PdfString } from '@libpdf/core';
+import { assign, latin1, type PdfDocument } from './objects.js';
+import { readNameTree } from './trees.js';
+
+/**
+ * Makes every link, bookmark and action point straight at its page, since a name or a page number would mean another
+ * page in another file. Returns the named destinations, for links from outside such as `file.pdf#name`.
+ */
+export function resolveDestinations({ catalog, pages, dicts }: PdfDocument): Map<string, PdfArray> {
+  const explicit = (given: PdfObject | undefined): PdfArray | undefined => {
+    const target = given instanceof PdfDict ? given.get('D') : given;
+    if (!(target instanceof PdfArray)) return undefined;
+    const first = target.at(0);
+    const page = first instanceof PdfNumber ? pages[first.value] : first;
+    if (!(page instanceof PdfDict)) return undefined;
+    target.set(0, page);
+    return target;
+  };
+  const named = new Map<string, PdfArray>();
+  const oldStyle = Array.from(catalog.getDict('Dests') ?? [], ([name, value]) => [name.value, value] as const);
+  for (const [name, value] of [...oldStyle, ...readNameTree(catalog.getDict('Names')?.get('Dests'))]) {
+    const target = explicit(value);
+    if (target) named.set(name, target);
+  }
+  const resolve = (given: PdfObject | undefined): PdfArray | undefined => {
+    if (given instanceof PdfString) return named.get(latin1(given.bytes));
+    return given instanceof PdfName ? named.get(given.value) : explicit(given);
+  };
+  for (const owner of dicts) {
+    if (owner.has('Dest') && (owner.has('Title') || owner.has('Rect')))
+      assign(owner, { Dest: resolve(owner.get('Dest')) });
+    if (owner.getName('S')?.value !== 'GoTo') continue;
+    // An action must have a destination, and an empty name leads nowhere.
+    assign(owner, { D: resolve(owner.get('D')) ?? new PdfString(new Uint8Array()), SD: undefined });
+  }
+  return named;
+}
+
+/** The page of this file that a resolved link or bookmark leads to. */
+export function targetPage(owner: PdfDict): PdfDict | undefined {
+  const page = (owner.getArray('Dest') ?? owner.getDict('A')?.getArray('D'))?.at(0);
+  return page instanceof PdfDict ? page : undefined;
+}

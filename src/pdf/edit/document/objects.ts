@@ -1,0 +1,86 @@
+import { PdfArray, PdfDict, PdfName, PdfNumber, type PdfObject, PdfStream } from '@libpdf/core';
+
+/**
+ * An opened file. Every reference in it has been replaced by its target, so it is a plain graph of objects:
+ * moving a page to another document is moving a pointer, and only what can still be reached is written.
+ * A name's value holds its bytes, one character each.
+ */
+export interface PdfDocument {
+  name: string;
+  version: number;
+  catalog: PdfDict;
+  info: PdfDict | undefined;
+  id: Uint8Array | undefined;
+  /** Each holds the attributes that it used to inherit. */
+  pages: PdfDict[];
+  /** Every dictionary and stream that it held when it was opened. */
+  dicts: PdfDict[];
+  encrypted: boolean;
+  signed: boolean;
+  repaired: boolean;
+}
+
+const indirectObjects = new WeakSet<PdfObject>();
+
+/** Has the object written once, under a number of its own. Any object in a cycle needs that. */
+export function indirect<Value extends PdfObject>(object: Value): Value {
+  indirectObjects.add(object);
+  return object;
+}
+
+export function isIndirect(object: PdfObject): boolean {
+  return object instanceof PdfStream || indirectObjects.has(object);
+}
+
+/** A string stands for a name. */
+type Literal = PdfObject | number | string | Literal[];
+
+function toObject(value: Literal): PdfObject {
+  if (typeof value === 'number') return PdfNumber.of(value);
+  if (typeof value === 'string') return PdfName.of(value);
+  return Array.isArray(value) ? new PdfArray(value.map(toObject)) : value;
+}
+
+/** Sets each entry, and removes those given as undefined. */
+export function assign<Dict extends PdfDict>(target: Dict, entries: Record<string, Literal | undefined>): Dict {
+  for (const [key, value] of Object.entries(entries)) {
+    if (value === undefined) target.delete(key);
+    else target.set(key, toObject(value));
+  }
+  return target;
+}
+
+export function dict(entries: Record<string, Literal | undefined> = {}): PdfDict {
+  return assign(new PdfDict(), entries);
+}
+
+export function stream(data: Uint8Array, entries: Record<string, Literal | undefined> = {}): PdfStream {
+  return assign(new PdfStream([], data), entries);
+}
+
+/** The items of an array. PDF often allows a single item in place of one. */
+export function items(value: PdfObject | undefined): PdfObject[] {
+  if (value === undefined || value.type === 'null') return [];
+  return value instanceof PdfArray ? value.toArray() : [value];
+}
+
+export function dictsIn(value: PdfObject | undefined): PdfDict[] {
+  return items(value).filter((item) => item instanceof PdfDict);
+}
+
+export function numbersIn(value: PdfObject | undefined): number[] {
+  return items(value).flatMap((item) => (item instanceof PdfNumber ? [item.value] : []));
+}
+
+export function streamAt(owner: PdfDict | undefined, key: string): PdfStream | undefined {
+  const value = owner?.get(key);
+  return value instanceof PdfStream ? value : undefined;
+}
+
+export function valuesOf(owner: PdfDict | undefined): PdfObject[] {
+  return Array.from(owner ?? [], ([, value]) => value);
+}
+
+export function latin1(bytes: Uint8Array): string {
+  return Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length).toString('latin1');
+}

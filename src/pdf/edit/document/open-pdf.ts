@@ -1,0 +1,110 @@
+import { PdfArray, type PdfDict, PdfStream, PdfString } from '@libpdf/core';
+import { WorkError } from '../../../platform/work-error.js';
+import type { ToolInput } from '../../tool.js';
+import { latin1, type PdfDocument } from './objects.js';
+import { readPages, setPages } from './page-tree.js';
+import { type ParsedPdf, parsePdf } from './parse-pdf.js';
+
+function damaged(name: string, how: string): WorkError {
+  return new WorkError('invalid_pdf', `"${name}" is damaged: ${how}. Send a complete copy of the file.`);
+}
+
+/** The bytes from the PDF header on. A file that stops early is refused: repairing it would lose pages in silence. */
+function wholePdf({ name, bytes }: ToolInput): Buffer {
+  const all = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
+  const start = all.subarray(0, 1024).indexOf('%PDF-');
+  if (start < 0) {
+    const message = `"${name}" is ${all.length === 0 ? 'empty' : 'not a PDF'}. Send a PDF; the convert tool makes one from other files.`;
+    throw new WorkError('unsupported_file', message);
+  }
+  const end = all.lastIndexOf('startxref');
+  if (end < 0 || /\d\s+obj\b/.test(latin1(all.subarray(end, end + 4096)))) throw damaged(name, 'it is cut short');
+  return all.subarray(start);
+}
+
+async function unlockAndParse(bytes: Buffer, { name, password }: ToolInput): Promise<ParsedPdf> {
+  const attempts = [...new Set([password, password?.normalize('NFKC'), ''])].flatMap((text) =>
+    text === undefined ? [] : [{ text, asLatin1: false }],
+  );
+  if (password && /[\xa0-\xff]/.test(password)) attempts.push({ text: password, asLatin1: true });
+  for (const { text, asLatin1 } of attempts) {
+    try {
+      const parsed = await parsePdf(bytes, text, asLatin1);
+      if (parsed) return parsed;
+    } catch {
+      // Where the catalog itself is encrypted, a wrong password fails just as a broken file does.
+      if (!bytes.includes('/Encrypt')) throw damaged(name, 'its structure cannot be read');
+    }
+  }
+  if (!/\/Filter\s*\/Standard/.test(latin1(bytes))) {
+    const message = `"${name}" is locked with a certificate or by rights management, not a password. Send an unlocked copy.`;
+    throw new WorkError('unsupported_file', message);
+  }
+  if (password)
+    throw new WorkError('wrong_password', `The password does not open "${name}". Check it and send it again.`);
+  throw new WorkError('password_required', `"${name}" is protected. Give its password as the input's "password".`);
+}
+
+function hasLostObjects({ pdf }: ParsedPdf): boolean {
+  return pdf.warnings.some((warning) => /^(Failed to parse object|Object stream|Error parsing)/.test(warning));
+}
+
+function hasLostContent(page: PdfDict): boolean {
+  const contents = page.get('Contents');
+  return (contents instanceof PdfArray ? contents.toArray() : [contents]).some(
+    (part) => part && !(part instanceof PdfStream),
+  );
+}
+
+/** No signature outlives a rewrite of its file, and one left in place would tell readers of tampering. */
+function removeSignatures(catalog: PdfDict, dicts: PdfDict[]): boolean {
+  const signed = dicts.filter((field) => field.getDict('V')?.has('ByteRange'));
+  for (const field of signed) field.delete('V');
+  catalog.delete('Perms');
+  catalog.delete('DSS');
+  catalog.getDict('AcroForm')?.delete('SigFlags');
+  return signed.length > 0;
+}
+
+export function checkPageLimit(subject: string, pages: number, maxPages: number): void {
+  if (pages <= maxPages) return;
+  throw new WorkError('too_many_pages', `${subject} ${pages} pages, and the limit is ${maxPages}. Send fewer pages.`);
+}
+
+export async function openPdf(input: ToolInput, maxPages: number): Promise<PdfDocument> {
+  const { name } = input;
+  const bytes = wholePdf(input);
+  let parsed = await unlockAndParse(bytes, input);
+  if (hasLostObjects(parsed) && !parsed.pdf.isEncrypted && !parsed.pdf.recoveredViaBruteForce) {
+    // Without the pointer to its faulty index, the parser finds the objects by scanning.
+    parsed = await unlockAndParse(bytes.subarray(0, bytes.lastIndexOf('startxref')), input);
+  }
+  const { pdf, trailer, dicts } = parsed;
+  // A scan does not find the key, and would pass encrypted bytes off as content.
+  if (pdf.recoveredViaBruteForce && /\/Encrypt\s*(\d+\s+\d+\s+R|<<)/.test(latin1(bytes))) {
+    throw damaged(name, 'it is encrypted and its index is broken');
+  }
+  const repaired = pdf.recoveredViaBruteForce || hasLostObjects(parsed);
+  const catalog = trailer.getDict('Root');
+  const pages = catalog && readPages(catalog);
+  if (!catalog || !pages?.length) throw damaged(name, 'pages are missing from it');
+  const lost = repaired ? pages.findIndex(hasLostContent) : -1;
+  if (lost >= 0) throw damaged(name, `the content of page ${lost + 1} is missing`);
+  checkPageLimit(`"${name}" has`, pages.length, maxPages);
+  setPages(catalog, pages);
+  const id = trailer.getArray('ID')?.at(0);
+  const laterVersion = Number(catalog.getName('Version')?.value) || 0;
+  catalog.delete('Version');
+  return {
+    name,
+    version: Math.max(Number(pdf.version), laterVersion),
+    catalog,
+    info: trailer.getDict('Info'),
+    id: id instanceof PdfString ? id.bytes : undefined,
+    pages,
+    dicts,
+    encrypted: pdf.isEncrypted,
+    signed: removeSignatures(catalog, dicts),
+    repaired,
+  };
+}

@@ -1,0 +1,43 @@
+import { PdfDict, PdfNumber, type PdfObject, PdfString } from '@libpdf/core';
+import { dict, dictsIn, indirect, items, latin1 } from './objects.js';
+
+function readTree(root: PdfObject | undefined, leafKey: string): [PdfObject, PdfObject][] {
+  const entries: [PdfObject, PdfObject][] = [];
+  // A set that grows while it is walked visits each node once, even where they loop.
+  const nodes = new Set(root instanceof PdfDict ? [root] : []);
+  for (const node of nodes) {
+    for (const kid of dictsIn(node.get('Kids'))) nodes.add(kid);
+    const leaves = items(node.get(leafKey));
+    for (let at = 0; at + 1 < leaves.length; at += 2)
+      entries.push([leaves[at], leaves[at + 1]] as [PdfObject, PdfObject]);
+  }
+  return entries;
+}
+
+/** Keys hold a string's bytes, one character each. */
+export function readNameTree(root: PdfObject | undefined): Map<string, PdfObject> {
+  return new Map(
+    readTree(root, 'Names').flatMap(([key, value]) => (key instanceof PdfString ? [[latin1(key.bytes), value]] : [])),
+  );
+}
+
+export function readNumberTree(root: PdfObject | undefined): Map<number, PdfObject> {
+  return new Map(
+    readTree(root, 'Nums').flatMap(([key, value]) => (key instanceof PdfNumber ? [[key.value, value]] : [])),
+  );
+}
+
+export function byteString(text: string): PdfString {
+  return new PdfString(Buffer.from(text, 'latin1'));
+}
+
+export function buildNameTree(entries: Map<string, PdfObject>): PdfDict | undefined {
+  const sorted = [...entries].sort(([a], [b]) => (a < b ? -1 : 1));
+  return sorted.length > 0
+    ? indirect(dict({ Names: sorted.flatMap(([key, value]) => [byteString(key), value]) }))
+    : undefined;
+}
+
+export function buildNumberTree(entries: Map<number, PdfObject>): PdfDict | undefined {
+  return entries.size > 0 ? indirect(dict({ Nums: [...entries].sort(([a], [b]) => a - b).flat() })) : undefined;
+}

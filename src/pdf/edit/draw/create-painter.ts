@@ -1,0 +1,54 @@
+import { randomBytes } from 'node:crypto';
+import type { PdfDict, PdfStream } from '@libpdf/core';
+import { contentOf } from '../document/decode-stream.js';
+import { assign, dict, indirect, items, stream } from '../document/objects.js';
+import { displayedPage, multiply } from '../document/page-geometry.js';
+import { printNumber } from '../document/print-object.js';
+import { scanContent } from '../document/scan-content.js';
+import type { Placement } from './artwork.js';
+
+/** How many graphics states the page's content leaves saved, and how many it restores without having saved them. */
+function imbalance(page: PdfDict): { unclosed: number; unopened: number } {
+  let [unclosed, unopened] = [0, 0];
+  scanContent(contentOf(page) ?? '', (operator) => {
+    if (operator === 'q') unclosed += 1;
+    else if (operator === 'Q' && unclosed > 0) unclosed -= 1;
+    else if (operator === 'Q') unopened += 1;
+  });
+  return { unclosed, unopened };
+}
+
+/** The painter draws over a page's content, whatever transformation or clipping that content leaves behind. */
+export function createPainter(): (page: PdfDict, placements: Placement[], kind?: 'watermark') => void {
+  // Random, so that it differs from every name in the file, those of an earlier watermark too.
+  const prefix = `Ph${randomBytes(4).toString('hex')}_`;
+  const names = new Map<PdfStream, string>();
+  const snippets = new Map<string, PdfStream>();
+  const snippet = (text: string): PdfStream => {
+    const shared = snippets.get(text) ?? stream(Buffer.from(text));
+    snippets.set(text, shared);
+    return shared;
+  };
+
+  return (page, placements, kind) => {
+    // Added to in place: a copy for each page of a list that they all share would grow with the square of their number.
+    const resources = page.getDict('Resources') ?? dict();
+    const forms = resources.getDict('XObject') ?? indirect(dict());
+    page.set('Resources', assign(resources, { XObject: forms }));
+    const { toPage } = displayedPage(page);
+    let drawing = '';
+    for (const { artwork, matrix } of placements) {
+      const name = names.get(artwork.form) ?? `${prefix}${names.size}`;
+      names.set(artwork.form, name);
+      forms.set(name, artwork.form);
+      drawing += `q ${multiply(matrix, toPage)
+        .map((value) => printNumber(Number(value.toFixed(6))))
+        .join(' ')} cm /${name} Do Q\n`;
+    }
+    // Marked as no part of the text, so that a screen reader does not read it out on every page.
+    if (kind === 'watermark') drawing = `/Artifact <</Type /Pagination /Subtype /Watermark>> BDC\n${drawing}EMC\n`;
+    const { unclosed, unopened } = imbalance(page);
+    const [before, after] = [snippet('q\n'.repeat(unopened + 1)), snippet(`\n${'Q\n'.repeat(unclosed + 1)}${drawing}`)];
+    assign(page, { Contents: [before, ...items(page.get('Contents')), after] });
+  };
+}

@@ -1,0 +1,88 @@
+import { PdfDict, type PdfObject, PdfString } from '@libpdf/core';
+import { buildBookmarks, readBookmarks } from '../document/bookmarks.js';
+import { resolveDestinations } from '../document/destinations.js';
+import { assign, dict, items, latin1, type PdfDocument } from '../document/objects.js';
+import { buildPageLabels, readPageLabels } from '../document/page-labels.js';
+import { setPages } from '../document/page-tree.js';
+import { buildNameTree, byteString, readNameTree } from '../document/trees.js';
+import { joinForms } from './join-forms.js';
+import { joinLayers } from './join-layers.js';
+import { joinTags } from './join-tags.js';
+import { UniqueNames } from './unique-names.js';
+
+function joinNameTrees(trees: Map<string, PdfObject>[]): PdfDict | undefined {
+  const names = new UniqueNames((name, number) =>
+    latin1(PdfString.fromString(`${byteString(name).asString()}_${number}`).bytes),
+  );
+  return buildNameTree(
+    new Map(trees.flatMap((tree) => Array.from(tree, ([name, value]) => [names.claim(name), value] as const))),
+  );
+}
+
+/** Two attachments with one name would overwrite each other when saved. */
+function joinAttachments(trees: Map<string, PdfObject>[]): PdfDict | undefined {
+  const names = new UniqueNames((name, number) => name.replace(/(\.[^.]*)?$/, `_${number}$1`));
+  const joined = new Map<string, PdfObject>();
+  for (const [key, file] of trees.flatMap((tree) => [...tree])) {
+    if (!(file instanceof PdfDict)) continue;
+    const wanted = (file.getString('UF') ?? file.getString('F') ?? byteString(key)).asString();
+    const name = PdfString.fromString(names.claim(wanted));
+    if (name.asString() !== wanted) assign(file, { F: name, UF: name });
+    joined.set(latin1(name.bytes), file);
+  }
+  return buildNameTree(joined);
+}
+
+/** One document of all their pages, bookmarks, links, fields, layers, tags and attachments. It uses the parts up. */
+export function joinDocuments(documents: PdfDocument[]): PdfDocument {
+  const destinations = documents.map(resolveDestinations);
+  const catalogs = documents.map(({ catalog }) => catalog);
+  const [first] = catalogs;
+  const treesOf = (key: string): Map<string, PdfObject>[] =>
+    catalogs.map((catalog) => readNameTree(catalog.getDict('Names')?.get(key)));
+  const listOf = (key: string): PdfObject[] | undefined => {
+    const list = catalogs.flatMap((catalog) => items(catalog.get(key)));
+    return list.length > 0 ? list : undefined;
+  };
+  const catalog = dict({
+    Type: 'Catalog',
+    Outlines: buildBookmarks(catalogs.flatMap(readBookmarks)),
+    Names: dict({
+      Dests: joinNameTrees(destinations),
+      EmbeddedFiles: joinAttachments(treesOf('EmbeddedFiles')),
+      JavaScript: joinNameTrees(treesOf('JavaScript')),
+    }),
+    AF: listOf('AF'),
+    Threads: listOf('Threads'),
+    AcroForm: joinForms(documents),
+    OCProperties: joinLayers(catalogs),
+    PageLabels: buildPageLabels(documents.flatMap(readPageLabels)),
+    StructTreeRoot: joinTags(documents),
+  });
+  // Not `Metadata`: it may claim a standard, such as PDF/A, that the other parts do not meet.
+  for (const key of [
+    'Lang',
+    'MarkInfo',
+    'ViewerPreferences',
+    'PageMode',
+    'PageLayout',
+    'OpenAction',
+    'OutputIntents',
+  ]) {
+    assign(catalog, { [key]: first?.get(key) });
+  }
+  const pages = documents.flatMap((document) => document.pages);
+  setPages(catalog, pages);
+  return {
+    name: 'merged.pdf',
+    version: Math.max(...documents.map(({ version }) => version)),
+    catalog,
+    info: documents[0]?.info,
+    id: undefined,
+    pages,
+    dicts: [],
+    encrypted: false,
+    signed: false,
+    repaired: false,
+  };
+}

@@ -1,0 +1,51 @@
+import { PdfDict, PdfStream } from '@libpdf/core';
+import { contentOf } from '../document/decode-stream.js';
+import { dict, dictsIn, type PdfDocument, valuesOf } from '../document/objects.js';
+import { readName } from '../document/print-object.js';
+
+const prunedKinds = ['XObject', 'Font', 'Pattern', 'Shading', 'ExtGState', 'Properties'];
+
+/** The streams that draw a Type 3 font's glyphs, or else the page, form or pattern itself. */
+function drawingsOf(owner: PdfDict): PdfDict[] {
+  return owner.has('CharProcs') ? valuesOf(owner.getDict('CharProcs')).flatMap(dictsIn) : [owner];
+}
+
+function draws(resource: PdfDict): boolean {
+  return resource.has('CharProcs') || (resource instanceof PdfStream && resource.has('BBox'));
+}
+
+/** Those of `resources` that the owner's content names. Undefined where that cannot be told. */
+function usedResources(owner: PdfDict, resources: PdfDict): PdfDict | undefined {
+  const used = resources.clone();
+  const kinds = prunedKinds.flatMap((key) => {
+    const [all, kept] = [resources.getDict(key), dict()];
+    if (all) used.set(key, kept);
+    return all ? [{ all, kept }] : [];
+  });
+  const drawings = new Set(drawingsOf(owner));
+  for (const drawing of drawings) {
+    const content = contentOf(drawing);
+    if (content === undefined) return undefined;
+    for (const token of new Set(content.match(/\/[^\t\n\f\r \0()<>[\]{}/%]*/g))) {
+      const name = readName(token.slice(1));
+      for (const { all, kept } of kinds) {
+        const resource = all.get(name);
+        if (!resource) continue;
+        kept.set(name, resource);
+        // A form or font without resources of its own uses those of whatever draws it.
+        const borrower = resource instanceof PdfDict ? (resource.getDict('SMask')?.get('G') ?? resource) : undefined;
+        if (!(borrower instanceof PdfDict) || !draws(borrower) || borrower.has('Resources')) continue;
+        for (const inner of drawingsOf(borrower)) drawings.add(inner);
+      }
+    }
+  }
+  return used;
+}
+
+/** Many producers give every page one list of all the file's images. After this, each lists only what it draws. */
+export function pruneResources({ pages, dicts }: PdfDocument): void {
+  for (const owner of [...pages, ...dicts.filter(draws)]) {
+    const resources = owner.getDict('Resources');
+    if (resources) owner.set('Resources', usedResources(owner, resources) ?? resources);
+  }
+}

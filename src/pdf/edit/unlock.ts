@@ -1,0 +1,13 @@
+import type { ToolContext, ToolInputs, ToolResult } from '../tool.js';
+import { openPdf } from './document/open-pdf.js';
+import { editedResult, pdfOutput } from './document/tool-result.js';
+import type { UnlockOptions } from './options.js';
+
+export async function unlock([input]: ToolInputs, options: UnlockOptions, context: ToolContext): Promise<ToolResult> {
+  const document = await openPdf({ ...input, password: options.password ?? input.password }, context.maxPages);
+  if (document.encrypted) return editedResult({ ...document, encrypted: false }, options.filename);
+  return {
+    outputs: [pdfOutput(options.filename ?? input.name, input.bytes, document.pages.length)],
+    warnings: [`"${input.name}" was not protected, so it is unchanged.`],
+  };
+}

@@ -1,0 +1,74 @@
+import type { PdfDict } from '@libpdf/core';
+import { WorkError } from '../../platform/work-error.js';
+import type { ToolContext, ToolInput, ToolInputs, ToolResult } from '../tool.js';
+import { assign, dict, stream } from './document/objects.js';
+import { openPdf } from './document/open-pdf.js';
+import { displayedPage, type Matrix, multiply } from './document/page-geometry.js';
+import { editedResult } from './document/tool-result.js';
+import type { Artwork } from './draw/artwork.js';
+import { createPainter } from './draw/create-painter.js';
+import { artworkFontSize, textArtworks } from './draw/text-artworks.js';
+import type { WatermarkOptions } from './options.js';
+import { selectPages } from './page-ranges.js';
+
+async function makeArtwork(
+  image: ToolInput | undefined,
+  { text = '', color }: WatermarkOptions,
+  context: ToolContext,
+): Promise<{ artworks: Artwork[]; warnings: string[] }> {
+  if (!image)
+    return textArtworks(
+      [{ text, style: `color:${color};font-weight:bold;text-align:center`, maxWidthEm: 24 }],
+      context,
+    );
+  const { imageArtwork } = await import('./draw/image-artwork.js');
+  return { artworks: [await imageArtwork(image, { trim: false })], warnings: [] };
+}
+
+/** Fades the artwork as one group, so that letters which overlap are no darker where they do. */
+function faded({ form, width, height }: Artwork, opacity: number): Artwork {
+  const group = assign(form, { Group: dict({ S: 'Transparency' }) });
+  const fadedForm = stream(Buffer.from('/Fade gs /Mark Do'), {
+    Subtype: 'Form',
+    BBox: [-artworkFontSize, -artworkFontSize, width + artworkFontSize, height + artworkFontSize],
+    Resources: dict({ ExtGState: dict({ Fade: dict({ ca: opacity, CA: opacity }) }), XObject: dict({ Mark: group }) }),
+  });
+  return { form: fadedForm, width, height };
+}
+
+function centredOn(page: PdfDict, { width, height }: Artwork, degrees: number, share: number): Matrix {
+  const shown = displayedPage(page);
+  const [cos, sin] = [Math.cos((degrees * Math.PI) / 180), Math.sin((degrees * Math.PI) / 180)];
+  const turnedWidth = width * Math.abs(cos) + height * Math.abs(sin);
+  const turnedHeight = width * Math.abs(sin) + height * Math.abs(cos);
+  const scale = share * Math.min(shown.width / turnedWidth, shown.height / turnedHeight);
+  return multiply(
+    [1, 0, 0, 1, -width / 2, -height / 2],
+    [scale * cos, scale * sin, -scale * sin, scale * cos, shown.width / 2, shown.height / 2],
+  );
+}
+
+export async function watermark(
+  [input, image]: ToolInputs,
+  options: WatermarkOptions,
+  context: ToolContext,
+): Promise<ToolResult> {
+  if ((options.text === undefined) === (image === undefined)) {
+    throw new WorkError(
+      'invalid_options',
+      'watermark needs either options.text or an image as the second input, and not both.',
+    );
+  }
+  const document = await openPdf(input, context.maxPages);
+  const pages = selectPages(document, options.pages, 'options.pages');
+  const { artworks, warnings } = await makeArtwork(image, options, context);
+  const artwork = faded(artworks[0] as Artwork, options.opacity);
+  const rotation = options.rotation ?? (image ? 0 : 45);
+  const paint = createPainter();
+  for (const page of pages)
+    paint(page, [{ artwork, matrix: centredOn(page, artwork, rotation, options.scale) }], 'watermark');
+  // Transparency came with this version.
+  document.version = Math.max(document.version, 1.4);
+  const result = editedResult(document, options.filename);
+  return { ...result, warnings: [...result.warnings, ...warnings] };
+}

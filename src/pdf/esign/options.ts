@@ -1,0 +1,50 @@
+import { z } from 'zod';
+
+const bytes = z.custom<Uint8Array>((value) => value instanceof Uint8Array);
+
+/** In points from the top left of the page as displayed. Pages count from 1, and on into the appended ones. */
+const box = {
+  page: z.int().min(1),
+  x: z.number(),
+  y: z.number(),
+  width: z.number().positive(),
+  height: z.number().positive(),
+};
+
+export const stampOptions = z.strictObject({
+  marks: z.array(
+    z.discriminatedUnion('kind', [
+      z.strictObject({ ...box, kind: z.literal('typed_signature'), text: z.string().max(500) }),
+      z.strictObject({ ...box, kind: z.literal('drawn_signature'), image: bytes }),
+      z.strictObject({ ...box, kind: z.literal('text'), text: z.string().max(5000) }),
+    ]),
+  ),
+  /** Printed and added after the last page, before the marks are drawn. */
+  appendHtml: z.string().optional(),
+  filename: z.string().optional(),
+});
+
+const sealIdentity = z.union([
+  z.strictObject({ pkcs12: bytes, password: z.string() }),
+  z.strictObject({ privateKeyPem: z.string(), certificatePem: z.string() }),
+]);
+
+export const sealOptions = z.strictObject({
+  identity: sealIdentity,
+  time: z.date(),
+  reason: z.string().optional(),
+  filename: z.string().optional(),
+});
+
+export const pageImageOptions = z.strictObject({
+  page: z.int().min(1),
+  /** In pixels. */
+  width: z.int().min(16).max(4000),
+  format: z.enum(['png', 'jpeg']).default('png'),
+});
+
+export type StampOptions = z.output<typeof stampOptions>;
+export type Mark = StampOptions['marks'][number];
+export type SealIdentity = z.output<typeof sealIdentity>;
+export type SealOptions = z.output<typeof sealOptions>;
+export type PageImageOptions = z.output<typeof pageImageOptions>;

@@ -1,0 +1,77 @@
+// The entry point of a tool process. It runs one task at a time.
+import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { Worker } from 'node:worker_threads';
+import { WorkError } from '../../platform/work-error.js';
+import type { ToolInput, ToolInputs, ToolOutput } from '../tool.js';
+import { loadTool, type Tool } from './load-tool.js';
+import {
+  type FromChild,
+  fromFailure,
+  type Printed,
+  type RunOutput,
+  type Task,
+  type TaskResult,
+  type ToChild,
+  toFailure,
+} from './messages.js';
+
+/** A small file can ask for far more: every part of a split repeats the fonts and images that it shares. */
+const maxOutputGiB = 4;
+
+const prints = new Map<number, { resolve(printed: Printed): void; reject(error: Error): void }>();
+let lastPrintId = 0;
+
+function send(message: FromChild): void {
+  process.send?.(message);
+}
+
+function printHtml(html: string): Promise<Printed> {
+  return new Promise((resolve, reject) => {
+    prints.set(++lastPrintId, { resolve, reject });
+    send({ type: 'print', id: lastPrintId, html });
+  });
+}
+
+function writeOutputs(outputs: ToolOutput[], folder: string): RunOutput[] {
+  let total = 0;
+  return outputs.map(({ name, bytes, contentType, pages }, index) => {
+    total += bytes.length;
+    if (total > maxOutputGiB * 2 ** 30) {
+      throw new WorkError(
+        'output_too_large',
+        `The outputs pass ${maxOutputGiB} GiB at "${name}". Ask for fewer pages.`,
+      );
+    }
+    const path = join(folder, `output-${index}`);
+    writeFileSync(path, bytes, { mode: 0o600 });
+    return { name, path, size: bytes.length, contentType, pages };
+  });
+}
+
+async function runTask({ tool, options, inputs, maxPages, folder }: Task): Promise<TaskResult> {
+  const scratchDir = join(folder, 'scratch');
+  mkdirSync(scratchDir);
+  const run = (await loadTool[tool]()) as Tool<unknown>;
+  const files: ToolInput[] = inputs.map(({ name, path, password }) => ({ name, password, bytes: readFileSync(path) }));
+  const restartTimeLimit = (): void => send({ type: 'restart_time_limit' });
+  const result = await run(files as ToolInputs, options, { maxPages, scratchDir, printHtml, restartTimeLimit });
+  return { outputs: writeOutputs(result.outputs, folder), warnings: result.warnings, data: result.data };
+}
+
+const [memoryLimitBytes, parentId] = process.argv.slice(2).map(Number);
+new Worker(new URL('./watchdog.js', import.meta.url), { workerData: { memoryLimitBytes, parentId } });
+
+process.on('message', (message: ToChild) => {
+  if (message.type === 'run') {
+    runTask(message.task).then(
+      (result) => send({ type: 'done', result, residentBytes: process.memoryUsage.rss() }),
+      (error) => send({ type: 'failed', failure: toFailure(error), residentBytes: process.memoryUsage.rss() }),
+    );
+    return;
+  }
+  const print = prints.get(message.id);
+  prints.delete(message.id);
+  if (message.type === 'printed') print?.resolve(message.printed);
+  else print?.reject(fromFailure(message.failure));
+});

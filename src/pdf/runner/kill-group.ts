@@ -1,0 +1,8 @@
+/** Ends a process and all that it started. It must have been spawned `detached`, which makes it a group's leader. */
+export function killGroup(leaderId: number): void {
+  try {
+    process.kill(process.platform === 'win32' ? leaderId : -leaderId, 'SIGKILL');
+  } catch {
+    // They have all gone already.
+  }
+}

@@ -1,0 +1,61 @@
+import { WorkError } from '../../platform/work-error.js';
+import type { PdfFacts, ToolContext } from '../tool.js';
+import type { Operation } from './operations.js';
+
+export interface RunInput {
+  name: string;
+  path: string;
+  password?: string | undefined;
+}
+
+export interface RunOutput {
+  name: string;
+  /** The caller may move this file away. */
+  path: string;
+  size: number;
+  contentType: string;
+  pages: number | null;
+}
+
+export interface Task {
+  tool: Operation;
+  options: unknown;
+  inputs: RunInput[];
+  maxPages: number;
+  /** An empty folder of the task's own. */
+  folder: string;
+}
+
+export interface TaskResult {
+  outputs: RunOutput[];
+  warnings: string[];
+  data: PdfFacts | undefined;
+}
+
+export type Printed = Awaited<ReturnType<ToolContext['printHtml']>>;
+
+/** An error between processes. Without a code it is a fault of ours, and the message is for the log alone. */
+interface Failure {
+  code?: string;
+  message: string;
+}
+
+export type ToChild =
+  | { type: 'run'; task: Task }
+  | { type: 'printed'; id: number; printed: Printed }
+  | { type: 'print_failed'; id: number; failure: Failure };
+
+export type FromChild =
+  | { type: 'print'; id: number; html: string }
+  | { type: 'restart_time_limit' }
+  | { type: 'done'; result: TaskResult; residentBytes: number }
+  | { type: 'failed'; failure: Failure; residentBytes: number };
+
+export function toFailure(error: unknown): Failure {
+  if (error instanceof WorkError) return { code: error.code, message: error.message };
+  return { message: (error instanceof Error && error.stack) || String(error) };
+}
+
+export function fromFailure({ code, message }: Failure): Error {
+  return code === undefined ? new Error(message) : new WorkError(code, message);
+}
