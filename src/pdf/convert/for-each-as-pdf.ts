@@ -1,5 +1,4 @@
-import { win32 } from 'node:path';
-import { WorkError } from '../../platform/work-error.js';
+import { nameStem } from '../edit/document/tool-result.js';
 import type { ToolContext, ToolInput, ToolResult } from '../tool.js';
 import type { Paper } from './paper-sizes.js';
 import { toPdf } from './to-pdf.js';
@@ -11,11 +10,10 @@ export async function forEachAsPdf(
   paper: Paper | undefined,
   work: (pdf: ToolInput, stem: string) => Promise<ToolResult>,
 ): Promise<ToolResult> {
-  if (inputs.length === 0) throw new WorkError('invalid_options', 'inputs is empty. Send at least one file.');
   const results: ToolResult[] = [];
   const taken = new Set<string>();
   for (const [index, input] of inputs.entries()) {
-    let stem = win32.parse(input.name).name.replace(/^\.+/, '') || 'document';
+    let stem = nameStem(input.name.replace(/\.[a-z]\w{1,7}$/i, ''));
     while (taken.has(stem.toLowerCase())) stem += ` (${index + 1})`;
     taken.add(stem.toLowerCase());
     const { pdf, warnings } = await toPdf(input, context, paper);

@@ -46,8 +46,7 @@ export async function identifyFile({ name, bytes }: ToolInput): Promise<FileKind
   // The older Office formats share one container, and a ZIP may not show its kind in its first entries.
   const filter = officeFilters.get(found === 'cfb' || found === 'zip' ? named : (found ?? ''));
   if (filter) return { kind: 'office', filter };
-  // A PDF's header need not be its first bytes, so its reader decides.
-  if (!found && named === 'pdf') return { kind: 'pdf' };
+  if (!found && Buffer.from(bytes.subarray(0, 1024)).includes('%PDF-')) return { kind: 'pdf' };
   throw new WorkError(
     'unsupported_file',
     `"${name}" is not a kind of file that can be converted${found ? ` (its content is ${found})` : ''}. ` +

@@ -1,4 +1,7 @@
-import { PDF, PdfArray, PdfDict, PdfName, PdfNumber, type PdfObject, type PdfRef, PdfString } from '@libpdf/core';
+import { type PdfDict, type PdfObject, type PdfStream, PdfString } from '@libpdf/core';
+import { dict, indirect, stream } from '../edit/document/objects.js';
+import { setPages } from '../edit/document/page-tree.js';
+import { writePdf } from '../edit/document/write-pdf.js';
 import type { ToolInput } from '../tool.js';
 import { type Paper, paperSizes } from './paper-sizes.js';
 import { type Picture, readImage } from './read-image.js';
@@ -19,36 +22,24 @@ const screenDpi = 96;
 /** The range of page sides that PDF readers accept, in points. */
 const [minSide, maxSide] = [3, 14_400];
 
-function colourSpace(pdf: PDF, { channels, palette, profile }: Picture): PdfObject {
-  if (palette) {
-    const last = PdfNumber.of(palette.length / 3 - 1);
-    return PdfArray.of(PdfName.of('Indexed'), PdfName.of('DeviceRGB'), last, PdfString.fromBytes(palette));
-  }
-  if (profile) return PdfArray.of(PdfName.of('ICCBased'), pdf.createStream({ N: PdfNumber.of(channels) }, profile));
-  return PdfName.of(channels === 1 ? 'DeviceGray' : 'DeviceRGB');
+function colourSpace({ channels, palette, profile }: Picture): string | (string | number | PdfObject)[] {
+  if (palette) return ['Indexed', 'DeviceRGB', palette.length / 3 - 1, PdfString.fromBytes(palette)];
+  if (profile) return ['ICCBased', stream(profile, { N: channels })];
+  return channels === 1 ? 'DeviceGray' : 'DeviceRGB';
 }
 
-function embed(pdf: PDF, picture: Picture): PdfRef {
-  const [Width, BitsPerComponent] = [PdfNumber.of(picture.width), PdfNumber.of(picture.bits)];
-  const rows = {
-    Predictor: PdfNumber.of(15),
-    Colors: PdfNumber.of(picture.channels),
-    BitsPerComponent,
-    Columns: Width,
-  };
-  return pdf.createStream(
-    {
-      Type: PdfName.of('XObject'),
-      Subtype: PdfName.of('Image'),
-      Width,
-      Height: PdfNumber.of(picture.height),
-      BitsPerComponent,
-      ColorSpace: colourSpace(pdf, picture),
-      Filter: PdfName.of(picture.encoding === 'jpeg' ? 'DCTDecode' : 'FlateDecode'),
-      ...(picture.encoding === 'png' && { DecodeParms: PdfDict.of(rows) }),
-    },
-    picture.data,
-  );
+function imageObject(picture: Picture): PdfStream {
+  const { data, width, height, channels, bits } = picture;
+  const rows = dict({ Predictor: 15, Colors: channels, BitsPerComponent: bits, Columns: width });
+  return stream(data, {
+    Type: 'XObject',
+    Subtype: 'Image',
+    Width: width,
+    Height: height,
+    BitsPerComponent: bits,
+    ColorSpace: colourSpace(picture),
+    ...(picture.encoding === 'png' ? { Filter: 'FlateDecode', DecodeParms: rows } : { Filter: 'DCTDecode' }),
+  });
 }
 
 /** The upright picture's size in points: true to a scan, and otherwise no longer than A4. */
@@ -60,7 +51,7 @@ function naturalSize({ width, height, dpi, orientation }: Picture): [number, num
   return orientation > 4 ? [down * scale, across * scale] : [across * scale, down * scale];
 }
 
-function addPage(pdf: PDF, picture: Picture, paper: Paper | undefined): void {
+function pageOf(picture: Picture, paper: Paper | undefined): PdfDict {
   const [across, down] = naturalSize(picture);
   const sheet = paper && (across > down ? paperSizes[paper].toReversed() : paperSizes[paper]);
   const [width = Math.max(across, minSide), height = Math.max(down, minSide)] = sheet ?? [];
@@ -68,15 +59,22 @@ function addPage(pdf: PDF, picture: Picture, paper: Paper | undefined): void {
   const place = [across * scale, 0, 0, down * scale, (width - across * scale) / 2, (height - down * scale) / 2];
   const upright = uprightMatrices[picture.orientation - 1] ?? uprightMatrices[0];
   const drawing = `q ${place.map((value) => value.toFixed(3)).join(' ')} cm ${upright} cm /Picture Do Q`;
-  const { dict } = pdf.addPage({ width, height });
-  dict.set('Resources', PdfDict.of({ XObject: PdfDict.of({ Picture: embed(pdf, picture) }) }));
-  dict.set('Contents', pdf.createStream({}, Buffer.from(drawing)));
+  return indirect(
+    dict({
+      Type: 'Page',
+      MediaBox: [0, 0, width, height].map((side) => Number(side.toFixed(3))),
+      Resources: dict({ XObject: dict({ Picture: imageObject(picture) }) }),
+      Contents: stream(Buffer.from(drawing)),
+    }),
+  );
 }
 
 export async function imageToPdf(input: ToolInput, maxPages: number, paper?: Paper): Promise<Uint8Array> {
   const pictures = await readImage(input, maxPages);
-  const pdf = PDF.create();
-  pdf.setTitle(input.name);
-  for (const picture of pictures) addPage(pdf, picture, paper);
-  return pdf.save();
+  const catalog = indirect(dict({ Type: 'Catalog' }));
+  setPages(
+    catalog,
+    pictures.map((picture) => pageOf(picture, paper)),
+  );
+  return writePdf({ version: '1.7', catalog, info: undefined, id: undefined });
 }

@@ -1,6 +1,6 @@
+import type { Matrix } from '../edit/document/page-geometry.js';
 import type { OpenPage } from './with-page.js';
 
-export type Matrix = readonly [number, number, number, number, number, number];
 export type Point = readonly [number, number];
 
 /** A way to look at a page: points from its top left as displayed, after some quarter turns clockwise. */

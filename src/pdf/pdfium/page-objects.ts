@@ -1,5 +1,5 @@
+import { type Matrix, multiply } from '../edit/document/page-geometry.js';
 import { floatsOut } from './load-pdfium.js';
-import { type Matrix, transform } from './page-frame.js';
 import type { OpenPage } from './with-page.js';
 
 const types = { path: 2, image: 3, form: 5 };
@@ -19,8 +19,7 @@ export function* pageObjects(
     if (found !== types[type] && found !== types.form) continue;
     api.FPDFPageObj_GetMatrix(object, api.out);
     const [a = 1, b = 0, c = 0, d = 1, e = 0, f = 0] = floatsOut(api);
-    const linear: Matrix = [outer[0], outer[1], outer[2], outer[3], 0, 0];
-    const matrix: Matrix = [...transform(linear, a, b), ...transform(linear, c, d), ...transform(outer, e, f)];
+    const matrix = multiply([a, b, c, d, e, f], outer);
     if (found === types.form) yield* pageObjects(page, type, matrix, object);
     else yield { object, matrix };
   }

@@ -1,5 +1,6 @@
+import type { Matrix } from '../edit/document/page-geometry.js';
 import { floatsOut, type Pdfium } from './load-pdfium.js';
-import { type Frame, type Matrix, type Point, transform } from './page-frame.js';
+import { type Frame, type Point, transform } from './page-frame.js';
 import { pageObjects } from './page-objects.js';
 import type { Box } from './read-words.js';
 import type { OpenPage } from './with-page.js';

@@ -46,6 +46,13 @@ export async function withDocument<T>(
     api.pdfium.HEAPU8.set(bytes, data);
     const handle = load(api, data, input);
     cleanups.unshift(() => api.FPDF_CloseDocument(handle));
+    // PDFium opens what is left of a file that was cut short, and the pages that were lost would go unnoticed.
+    if (
+      !api.FPDF_DocumentHasValidCrossReferenceTable(handle) &&
+      !Buffer.from(bytes.subarray(-4096)).includes('%%EOF')
+    ) {
+      throw damagedPdf(name);
+    }
     const pageCount = api.FPDF_GetPageCount(handle);
     if (pageCount < 1) throw damagedPdf(name);
     if (pageCount > maxPages) {

@@ -1,0 +1,32 @@
+import { unzipSync, zipSync } from 'fflate';
+import sharp from 'sharp';
+
+/** The longer side of a drawing, in pixels: 300 dpi across a page's text. */
+const drawingSide = 2000;
+
+/** LibreOffice's SVG reader is off. It tells a picture by its content, so a PNG can take the drawing's place. */
+async function replaceDrawings(bytes: Uint8Array): Promise<Uint8Array> {
+  const drawings = Object.entries(unzipSync(bytes, { filter: ({ name }) => /\.svg$/i.test(name) }));
+  if (drawings.length === 0) return bytes;
+  const entries = unzipSync(bytes);
+  for (const [name, svg] of drawings) {
+    // Drawn from memory, an SVG has no folder from which it may load other files.
+    entries[name] = await sharp(svg).resize(drawingSide, drawingSide, { fit: 'inside' }).png().toBuffer();
+  }
+  return zipSync(entries, { level: 0 });
+}
+
+/**
+ * The RTF reader opens the file that an INCLUDEPICTURE field names, whatever the settings say. A field of an
+ * unknown name shows the picture that was saved with it instead.
+ */
+function renameLinkFields(bytes: Uint8Array): Uint8Array {
+  const rtf = Buffer.from(bytes).toString('latin1');
+  return Buffer.from(rtf.replace(/INCLUDEPICTURE/gi, 'SAVEDPICTURE00'), 'latin1');
+}
+
+export async function prepareOfficeFile(bytes: Uint8Array): Promise<Uint8Array> {
+  const start = Buffer.from(bytes.subarray(0, 5)).toString('latin1');
+  if (start === '{\\rtf') return renameLinkFields(bytes);
+  return start.startsWith('PK') ? replaceDrawings(bytes) : bytes;
+}
