@@ -76,5 +76,5 @@ export async function imageToPdf(input: ToolInput, maxPages: number, paper?: Pap
     catalog,
     pictures.map((picture) => pageOf(picture, paper)),
   );
-  return writePdf({ version: '1.7', catalog, info: undefined, id: undefined });
+  return writePdf({ version: 1.7, catalog, info: undefined, id: undefined });
 }
