@@ -53,11 +53,18 @@ function continues(word: Word, next: Word): boolean {
   return word.turns === next.turns && aside < -0.25 * size && along < 0.3 * size;
 }
 
+function isSpaceBeforePunctuation({ api }: OpenPage, textPage: number, index: number): boolean {
+  if (api.FPDFText_IsGenerated(textPage, index) !== 1) return false;
+  return /[).,\n]/.test(String.fromCharCode(api.FPDFText_GetUnicode(textPage, index + 1)));
+}
+
 function wordsIn(page: OpenPage, textPage: number, frame: Frame): Word[] {
   const words: Word[] = [];
   let word: Word | undefined;
   for (let index = 0, count = page.api.FPDFText_CountChars(textPage); index < count; index++) {
     const next = readCharacter(page, textPage, index, frame);
+    // PDFium puts a space of its own after a raised or lowered letter, as in "(m²)".
+    if (!next && word && isSpaceBeforePunctuation(page, textPage, index)) continue;
     if (word && next && continues(word, next)) {
       word.text += next.text;
       word.left = Math.min(word.left, next.left);
@@ -75,19 +82,25 @@ function wordsIn(page: OpenPage, textPage: number, frame: Frame): Word[] {
   );
 }
 
+function readTurned(page: OpenPage, turns: number): { words: Word[]; frame: Frame } {
+  const { api, handle } = page;
+  const frame = pageFrame(page, turns);
+  // PDFium sorts the pieces of a line from the left of the page as rotated, so they must be upright for it too.
+  const rotation = api.FPDFPage_GetRotation(handle);
+  api.FPDFPage_SetRotation(handle, (rotation + turns) % 4);
+  const textPage = api.FPDFText_LoadPage(handle);
+  api.FPDFPage_SetRotation(handle, rotation);
+  try {
+    return { words: wordsIn(page, textPage, frame), frame };
+  } finally {
+    api.FPDFText_ClosePage(textPage);
+  }
+}
+
 /** The words that lie on a page, in the frame where most of them are upright unless `turns` chooses one. */
 export function readWords(page: OpenPage, turns?: number): { words: Word[]; frame: Frame } {
-  const textPage = page.api.FPDFText_LoadPage(page.handle);
-  const read = (by: number): { words: Word[]; frame: Frame } => {
-    const frame = pageFrame(page, by);
-    return { words: wordsIn(page, textPage, frame), frame };
-  };
-  try {
-    const first = read(turns ?? 0);
-    const counts = [0, 1, 2, 3].map((by) => first.words.filter((word) => word.turns === by).length);
-    const commonest = counts.indexOf(Math.max(...counts));
-    return turns !== undefined || commonest === 0 ? first : read(commonest);
-  } finally {
-    page.api.FPDFText_ClosePage(textPage);
-  }
+  const first = readTurned(page, turns ?? 0);
+  const counts = [0, 1, 2, 3].map((by) => first.words.filter((word) => word.turns === by).length);
+  const commonest = counts.indexOf(Math.max(...counts));
+  return turns !== undefined || commonest === 0 ? first : readTurned(page, commonest);
 }

@@ -20,6 +20,13 @@ export function damagedPdf(name: string, cause?: unknown): WorkError {
   });
 }
 
+/** PDFium opens what is left of such a file, and the pages that were lost would go unnoticed. */
+function isCutShort(bytes: Uint8Array): boolean {
+  const file = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
+  const lastIndex = file.lastIndexOf('startxref');
+  return lastIndex < 0 || file.includes('endobj', lastIndex);
+}
+
 function load(api: Pdfium, data: number, { name, bytes, password }: ToolInput): number {
   // A file with only an owner password opens without one, whatever else was sent.
   for (const attempt of password ? [password, ''] : ['']) {
@@ -43,16 +50,10 @@ export async function withDocument<T>(
   const data = api.pdfium.wasmExports.malloc(bytes.length + 1);
   const cleanups = [() => api.pdfium.wasmExports.free(data)];
   try {
+    if (isCutShort(bytes)) throw damagedPdf(name);
     api.pdfium.HEAPU8.set(bytes, data);
     const handle = load(api, data, input);
     cleanups.unshift(() => api.FPDF_CloseDocument(handle));
-    // PDFium opens what is left of a file that was cut short, and the pages that were lost would go unnoticed.
-    if (
-      !api.FPDF_DocumentHasValidCrossReferenceTable(handle) &&
-      !Buffer.from(bytes.subarray(-4096)).includes('%%EOF')
-    ) {
-      throw damagedPdf(name);
-    }
     const pageCount = api.FPDF_GetPageCount(handle);
     if (pageCount < 1) throw damagedPdf(name);
     if (pageCount > maxPages) {

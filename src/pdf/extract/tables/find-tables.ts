@@ -1,6 +1,6 @@
 import type { Shapes } from '../../pdfium/read-shapes.js';
 import type { Box, Word } from '../../pdfium/read-words.js';
-import { heightOf, holdsCentre, overlapAcross, overlapDown, widthOf } from '../geometry.js';
+import { heightOf, holdsCentre, overlapAcross, overlapDown, runsOf, widthOf } from '../geometry.js';
 import { findGrids, findRules } from './find-grids.js';
 import { findUnruledTables } from './find-unruled-tables.js';
 import { readRuledTable } from './read-ruled-table.js';
@@ -24,11 +24,25 @@ function isDrawing(box: Box, slants: Box[]): boolean {
   return shares.reduce((sum, share) => sum + share, 0) > 0.2;
 }
 
+/** Drops the dots that lead the eye from a label to its figure. Three alone are an ellipsis, and may be a value. */
+function withoutLeaders(words: Word[]): Word[] {
+  const isDot = ({ text }: Word): boolean => text === '.' || text === '·';
+  return runsOf(words, (word, previous) => isDot(word) && isDot(previous))
+    .flatMap((run) => (run.length > 3 ? [] : run))
+    .flatMap((word) => {
+      const start = word.text.search(/[.·]{4}|…{2}/);
+      if (start < 0 || /[^.·…]/.test(word.text.slice(start))) return [word];
+      // A dot is about half as wide as a letter.
+      const right = word.left + (widthOf(word) * 2 * start) / (word.text.length + start);
+      return start === 0 ? [] : [{ ...word, text: word.text.slice(0, start), right }];
+    });
+}
+
 /** The tables of a page, from the top down. */
 export function findTables(words: Word[], shapes: Shapes): Table[] {
   const rules = findRules(shapes);
   const tables: Table[] = [];
-  let free = words;
+  let free = withoutLeaders(words);
   for (const grid of findGrids(rules)) {
     const inside = free.filter((word) => holdsCentre(grid, word));
     if (inside.length < 4 || (grid.level.length < 3 && grid.upright.length < 3)) continue;

@@ -4,7 +4,7 @@ import { type Line, textOf } from '../group-lines.js';
 import { type ColumnTest, drawnApart, proseOnBothSides, proseOnOneSide, splitColumns } from '../split-columns.js';
 import { findColumnBreaks, slotOf } from './find-column-breaks.js';
 import type { Rule } from './find-grids.js';
-import { type Cells, isFigure, type Table, toRows } from './table.js';
+import { type Cells, carriesOn, isFigure, type Table, toRows } from './table.js';
 
 const areColumns: ColumnTest = (left, right) =>
   proseOnBothSides(left, right) || (proseOnOneSide(left, right) && drawnApart(left, right));
@@ -39,6 +39,12 @@ function findBlocks(lines: Line[]): Line[][] {
   });
 }
 
+function ruledBetween(above: Line, below: Line, rules: Rule[]): boolean {
+  return rules.some(
+    ({ at, from, to }) => at > middleOf(above) && at < middleOf(below) && from < below.right && to > below.left,
+  );
+}
+
 function toCells(lines: Line[], breaks: number[], rules: Rule[]): Cells {
   const split = lines.map((line, index) => {
     const cells: Word[][] = [...breaks, 0].map(() => []);
@@ -55,22 +61,22 @@ function toCells(lines: Line[], breaks: number[], rules: Rule[]): Cells {
     split.filter(({ cells }) => cells[0]?.length && filled(cells).length > 1).map(({ gap }) => gap),
   );
   return runsOf(split, ({ line, cells, gap }, previous, run) => {
-    if (
-      rules.some(
-        ({ at, from, to }) =>
-          at > middleOf(previous.line) && at < middleOf(line) && from < line.right && to > line.left,
-      )
-    )
-      return false;
+    if (ruledBetween(previous.line, line, rules)) return false;
     const collides = (cell: Word[], column: number): boolean =>
       isFigure(textOf(cell)) && run.some((row) => isFigure(textOf(row.cells[column] ?? [])));
     if (cells.some(collides)) return false;
     if (gap < Math.min(usualGap - 0.25 * line.size, 0.6 * line.size)) return true;
     if (gap > 0.6 * line.size) return false;
-    const continued = filled(cells).every((cell) => /^[\p{Ll}(]/u.test(textOf(cell)));
     const partial = filled(cells).length < filled(run[0]?.cells ?? []).length;
-    return (partial && continued) || (!cells[0]?.length && !hasFigures(cells));
+    return (partial && carriesOn(cells, previous.cells)) || (!cells[0]?.length && !hasFigures(cells));
   }).map((run) => [...breaks, 0].map((_, column) => run.flatMap(({ cells }) => cells[column] ?? [])));
+}
+
+/** Fractions and matrices line up too, but hold operators and single letters where a table has words and figures. */
+function isFormula(rows: string[][]): boolean {
+  const cells = rows.flat().filter(Boolean);
+  const share = (pattern: RegExp): number => cells.filter((cell) => pattern.test(cell)).length / cells.length;
+  return share(/(?![+−±×<>≤≥~|])[\p{Sm}\p{Co}]/u) > 0.2 || share(/\p{L}{3}|\p{Lo}|^\P{L}*\d\P{L}*$/u) < 0.25;
 }
 
 /** Tables that white space alone holds together, with or without level lines. */
@@ -87,8 +93,14 @@ export function findUnruledTables(words: Word[], levelRules: Rule[]): Table[] {
       );
       // Two columns of words are as often a list or a form; figures make them a table.
       const telling = breaks.length > 1 || full.filter((row) => isFigure(row[1] ?? '')).length * 2 > full.length;
+      const [head, next] = lines;
+      const underlinedHead = breaks.length > 1 && head && next && ruledBetween(head, next, levelRules);
       const isTable =
-        full.length >= 3 && full.length * 2 > rows.length && crossing.length * 3 <= lines.length && telling;
+        full.length >= (underlinedHead ? 2 : 3) &&
+        full.length * 2 > rows.length &&
+        crossing.length * 3 <= lines.length &&
+        telling &&
+        !isFormula(rows);
       return isTable ? [{ ...enclose(lines), rows }] : [];
     });
 }

@@ -3,7 +3,7 @@ import { centreOf, heightOf, middleOf, runsOf } from '../geometry.js';
 import { groupLines, type Line, textOf } from '../group-lines.js';
 import { findColumnBreaks, slotOf } from './find-column-breaks.js';
 import { type Grid, groupByPlace, type Rule, slack } from './find-grids.js';
-import { type Cells, isFigure } from './table.js';
+import { type Cells, carriesOn, isFigure } from './table.js';
 
 /** The lines that share one place, and so may part two rows or two columns. */
 interface Divider {
@@ -52,7 +52,7 @@ function splitBand(band: Word[][], bands: number): Cells {
   const labelled = starts.filter(({ cells }) => cells[0]?.length);
   // In a table that rules every row, two lines of figures are more often one cell, such as a value and its error.
   if (labelled.length < (bands > 3 ? 3 : 2) || starts.length * 2 < lines.length) return [band];
-  return runsOf(lines, (line) => !starts.includes(line) && /^[\p{Ll}(]/u.test(textOf(line.words))).map((run) =>
+  return runsOf(lines, (line, previous) => !starts.includes(line) && carriesOn(line.cells, previous.cells)).map((run) =>
     inColumns(run.flatMap((line) => line.words)),
   );
 }

@@ -11,6 +11,14 @@ export interface Table extends Box {
 /** A figure, perhaps with a sign, a currency or a short unit. */
 export const isFigure = (text: string): boolean => /\d/.test(text) && (text.match(/\p{L}/gu)?.length ?? 0) <= 3;
 
+/** Whether a line's cells carry on those above: each starts in lower case, or follows an unfinished phrase. */
+export function carriesOn(cells: Word[][], above: Word[][]): boolean {
+  const unfinished = (cell: Word[] = []): boolean => /(?:[,&/]|\p{L}-| \p{Ll}{1,3})$/u.test(textOf(cell));
+  return cells.every(
+    (cell, column) => cell.length === 0 || /^[\p{Ll}(]/u.test(textOf(cell)) || unfinished(above[column]),
+  );
+}
+
 function cellText(words: Word[]): string {
   const lines = groupLines(words.filter((word) => !word.turns)).map((line) => textOf(line.words));
   return [...lines, turnedText(words)].join(' ').trim();

@@ -1,0 +1,128 @@
+import { execFile } from 'node:child_process';
+import { once } from 'node:events';
+import { mkdtempSync, readdirSync, readFileSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
+import { createServer } from 'node:http';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import { promisify } from 'node:util';
+import sharp from 'sharp';
+import { afterAll, describe, expect, onTestFinished, test, vi } from 'vitest';
+import { convertContext, file } from '../../../test/support/convert-context.js';
+import {
+  documentWithDrawing,
+  documentWithMacro,
+  linkingFiles,
+  openDocument,
+  wordDocument,
+} from '../../../test/support/office-files.js';
+import { judge, pagePixels, pdfText, qpdfProblems } from '../../../test/support/pdf-judges.js';
+import { convert } from './convert.js';
+import { findOffice } from './find-office.js';
+
+const toPdf = async (name, bytes, context = convertContext()) =>
+  (await convert([file(name, bytes)], { to: 'pdf' }, context)).outputs[0].bytes;
+
+test('says what to install where LibreOffice is missing', async () => {
+  vi.stubEnv('PATH', '');
+  onTestFinished(() => vi.unstubAllEnvs());
+  await expect(toPdf('letter.docx', await wordDocument('<w:p/>'))).rejects.toMatchObject({
+    code: 'office_unavailable',
+    message: expect.stringMatching(/"letter.docx".*apt-get install libreoffice-writer/),
+  });
+});
+
+describe.skipIf(!findOffice())('with LibreOffice', async () => {
+  const folder = mkdtempSync(join(tmpdir(), 'paperhook-office-'));
+  const picture = await sharp({ create: { width: 77, height: 77, channels: 3, background: 'red' } })
+    .png()
+    .toBuffer();
+  writeFileSync(join(folder, 'secret.png'), picture);
+  writeFileSync(join(folder, 'secret.txt'), 'SECRET');
+  const requests = [];
+  const server = createServer((request, response) => {
+    requests.push(request.url);
+    response.end(request.url.endsWith('.png') ? picture : 'SECRET');
+  });
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  afterAll(() => {
+    server.close();
+    rmSync(folder, { recursive: true });
+  });
+  const installation = pathToFileURL(join(realpathSync(findOffice() ?? '.'), '..', '..'));
+  const places = [`http://127.0.0.1:${server.address().port}`, `${pathToFileURL(folder)}`];
+  const climbs = ['', `${installation}/`].flatMap((start) =>
+    ['../', '%2e%2e/'].map((up) => start + up.repeat(8) + folder.slice(1)),
+  );
+  const targets = (bases) => bases.map((base) => ({ picture: `${base}/secret.png`, text: `${base}/secret.txt` }));
+  const holdsPicture = (pdf) => / 77 +77 /.test(judge('pdfimages', pdf, (path) => ['-list', path]).stdout.toString());
+
+  /** LibreOffice as it comes. */
+  async function plainOffice(format, files) {
+    for (const [name, bytes] of Object.entries(files)) writeFileSync(join(folder, name), bytes);
+    const args = [`-env:UserInstallation=${pathToFileURL(folder)}/profile`, '--headless', '--convert-to', format];
+    await promisify(execFile)(findOffice(), [...args, ...Object.keys(files)], { cwd: folder });
+    return Object.keys(files).map((name) => readFileSync(join(folder, name.replace(/\w+$/, format))));
+  }
+
+  test('the linking files do reach the file and the listener through an unguarded LibreOffice', async () => {
+    const files = Object.entries(await linkingFiles(targets(places))).map(([name, bytes], index) => [
+      index + name,
+      bytes,
+    ]);
+    const drawing = await documentWithDrawing(`${places[1]}/secret.png`, false);
+    const pdfs = await plainOffice('pdf', { ...Object.fromEntries(files), 'drawing.odt': drawing });
+    expect(pdfs.filter(holdsPicture).length).toBeGreaterThan(0);
+    expect(requests).toContain('/secret.png');
+  });
+
+  test.each(['links.odt', 'links.ods', 'links.docx', 'links.rtf'])(
+    'reads no linked file or address from %s',
+    async (name) => {
+      requests.length = 0;
+      const pdf = await toPdf(name, (await linkingFiles(targets([...places, ...climbs])))[name]);
+      expect(pdfText(pdf)).toContain('Visible');
+      expect(pdfText(pdf)).not.toContain('SECRET');
+      expect(holdsPicture(pdf)).toBe(false);
+      expect(requests).toEqual([]);
+    },
+  );
+
+  test('draws an SVG without the file that it links to, and refuses one that is hidden in the text', async () => {
+    const { data } = pagePixels(await toPdf('logo.odt', await documentWithDrawing(`${places[1]}/secret.png`, false)));
+    const [red, blue] = [0, 2].map((channel) =>
+      data.some((value, at) => at % 3 === channel && value > 200 && data[at - channel + 1] < 50),
+    );
+    expect({ blue, red }).toEqual({ blue: true, red: false });
+    await expect(toPdf('logo.odt', await documentWithDrawing(`${places[1]}/secret.png`, true))).rejects.toMatchObject({
+      code: 'invalid_document',
+    });
+  });
+
+  test('runs no macro, and leaves nothing behind', async () => {
+    const context = convertContext();
+    expect(pdfText(await toPdf('macro.odt', await documentWithMacro('<text:p>Visible</text:p>'), context)).trim()).toBe(
+      'Visible',
+    );
+    expect(readdirSync(context.scratchDir)).toEqual([]);
+  });
+
+  test('converts slides and sheets', async () => {
+    const slide =
+      '<draw:page><draw:frame svg:x="1cm" svg:y="1cm" svg:width="9cm" svg:height="3cm"><draw:text-box><text:p>Agenda</text:p></draw:text-box></draw:frame></draw:page>';
+    const sheet =
+      '<table:table><table:table-row><table:table-cell table:formula="of:=6*7"/></table:table-row></table:table>';
+    const [pptx] = await plainOffice('pptx', { 'talk.odp': await openDocument('presentation', slide) });
+    const [xls] = await plainOffice('xls', { 'sums.ods': await openDocument('spreadsheet', sheet) });
+    const { outputs } = await convert([file('talk', pptx), file('sums.xls', xls)], { to: 'pdf' }, convertContext());
+    expect(qpdfProblems(outputs[0].bytes)).toBe('');
+    expect(pdfText(outputs[0].bytes)).toMatch(/Agenda.*42/s);
+  });
+
+  test('names a damaged file', async () => {
+    await expect(toPdf('cut.docx', (await wordDocument('<w:p/>')).subarray(0, 900))).rejects.toMatchObject({
+      code: 'invalid_document',
+      message: expect.stringContaining('"cut.docx"'),
+    });
+  });
+});
