@@ -64,7 +64,8 @@ const switches = [
   '--mute-audio',
   '--hide-scrollbars',
   '--allow-running-insecure-content',
-  '--blink-settings=allowRunningOfInsecureContent=true',
+  // Nobody scrolls, so lazy images load at once.
+  '--blink-settings=allowRunningOfInsecureContent=true,lazyLoadEnabled=false',
   '--force-color-profile=srgb',
   // Hinting for a screen spaces printed letters unevenly.
   '--font-render-hinting=none',

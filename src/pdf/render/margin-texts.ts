@@ -1,3 +1,4 @@
+import { inlineResources } from './inline-resources.js';
 import type { Sides, Size } from './lengths.js';
 import { measureMarginTexts } from './page-scripts.js';
 import type { RenderOptions } from './render-options.js';
@@ -9,21 +10,6 @@ export type MarginTexts = { header: string; footer: string; room: { top: number;
 /** From the paper's edge, as printers need, and from the body. In points. */
 const edgeGap = 17;
 const bodyGap = 8;
-
-const imageAddress = /(<img\b[^<>]*?\ssrc\s*=\s*)(?:"([^"]*)"|'([^']*)'|([^\s"'>]+))/gi;
-
-/** Chromium loads nothing for a header or footer, so their images go in as data. */
-async function inlineImages(html: string, resources: Resources): Promise<string> {
-  const addressIn = (groups: (string | undefined)[]): string =>
-    (groups[2] ?? groups[3] ?? groups[4] ?? '').trim().replaceAll('&amp;', '&');
-  const addresses = new Set([...html.matchAll(imageAddress)].map(addressIn).filter((url) => !/^(data:|$)/i.test(url)));
-  const images = new Map<string, string>();
-  await Promise.all([...addresses].map(async (url) => images.set(url, (await resources.loadInline(url)) ?? 'data:,')));
-  return html.replace(imageAddress, (...groups: string[]) => {
-    const image = images.get(addressIn(groups));
-    return image ? `${groups[1]}"${image}"` : (groups[0] as string);
-  });
-}
 
 /** The header and footer as Chromium's templates, with the margins that keep them clear of the body. */
 export async function prepareMarginTexts(
@@ -43,7 +29,7 @@ export async function prepareMarginTexts(
       'display:flow-root;box-sizing:border-box;width:100%;font:9pt/1.3 sans-serif;print-color-adjust:exact;' +
       `padding:${top}pt ${right}pt ${bottom}pt ${left}pt`;
     const reset = '<style>#header,#footer{padding:0!important}</style>';
-    return `${reset}<div style="${style}">${await inlineImages(html, resources)}</div>`;
+    return `${reset}<div style="${style}">${await inlineResources(html, resources)}</div>`;
   };
   const html = await Promise.all([wrap(header, edgeGap, bodyGap), wrap(footer, bodyGap, edgeGap)]);
   // Page numbers are empty until printing, and an empty line has no height.

@@ -10,7 +10,6 @@ export type PageFacts = {
 
 /** Waits for fonts and images, and resolves with `PageFacts`. */
 export const settlePage = `async (sheetTexts) => {
-  for (const element of document.querySelectorAll('[loading=lazy i]')) element.loading = 'eager';
   document.documentElement?.offsetHeight;
   await document.fonts.ready;
   await Promise.allSettled([...document.images].filter((image) => !image.complete).map((image) => image.decode()));
@@ -68,6 +67,8 @@ export const measureMarginTexts = `async ({ html, width }) => {
   const parts = [inner.getElementById('header'), inner.getElementById('footer')];
   parts.forEach((part, index) => { part.innerHTML = html[index]; });
   await Promise.allSettled([...inner.images].filter((image) => !image.complete).map((image) => image.decode()));
+  inner.body.offsetHeight;
+  await Promise.allSettled([...inner.fonts].filter((font) => font.status === 'loading').map((font) => font.loaded));
   const heights = parts.map((part) => part.scrollHeight * 0.75);
   frame.remove();
   return heights;

@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import { setMaxListeners } from 'node:events';
 import { AddressRefusedError, describeFailure, type Outbound } from '../../platform/outbound/index.js';
 import { createTurns } from '../../platform/turns.js';
@@ -22,6 +23,11 @@ function shown(url: string): string {
 }
 
 const header = (answer: Answer, name: string): string | undefined => answer.headers.find(([key]) => key === name)?.[1];
+
+function redirectTarget(answer: Answer, url: string): string | undefined {
+  const location = answer.status >= 300 && answer.status < 400 ? header(answer, 'location') : undefined;
+  return location && (URL.parse(location, url)?.href ?? location);
+}
 
 export const htmlAnswer = (html: string): Answer => ({
   status: 200,
@@ -104,24 +110,18 @@ export class Resources {
     }
   }
 
-  /** An image as a `data:` address, or undefined with a warning. */
-  async loadInline(url: string): Promise<string | undefined> {
-    let paused: PausedRequest = {
-      requestId: url,
-      frameId: '',
-      resourceType: 'Image',
-      request: { url: URL.parse(url, documentUrl)?.href ?? url, method: 'GET', headers: {} },
-    };
-    for (;;) {
+  /** A file that the browser will not ask for itself, or undefined with a warning. */
+  async download(address: string): Promise<{ url: string; type: string; body: Buffer } | undefined> {
+    const requestId = randomUUID();
+    for (let url = address; ; ) {
+      const request = { url, method: 'GET', headers: {} };
+      const paused = { requestId, redirectedRequestId: requestId, frameId: '', resourceType: 'Image', request };
       const answer = await this.load(paused, { cookies: false });
       if (!answer) return undefined;
-      const location = answer.status >= 300 && header(answer, 'location');
-      if (!location) {
-        const type = /^[\w.+-]+\/[\w.+-]+/.exec(header(answer, 'content-type') ?? '')?.[0] ?? 'image/png';
-        return `data:${type};base64,${answer.body.toString('base64')}`;
-      }
-      const next = URL.parse(location, paused.request.url)?.href ?? location;
-      paused = { ...paused, redirectedRequestId: url, request: { ...paused.request, url: next } };
+      const next = redirectTarget(answer, url);
+      const type = /^[\w.+-]+\/[\w.+-]+/.exec(header(answer, 'content-type') ?? '')?.[0] ?? 'application/octet-stream';
+      if (!next) return { url, type, body: answer.body };
+      url = next;
     }
   }
 
@@ -145,7 +145,6 @@ export class Resources {
     if (request.url.startsWith(documentUrl)) {
       throw new ResourceError('the address is relative. Write it in full, or add <base href="https://…">');
     }
-    if (!/^https?:/.test(request.url)) throw new ResourceError('only http and https addresses are loaded');
     this.#ended ??= new AbortController();
     const ended = this.#ended.signal;
     setMaxListeners(0, ended);
@@ -155,7 +154,10 @@ export class Resources {
       const timer = setTimeout(cutOff, this.timeoutMs);
       ended.addEventListener('abort', cutOff);
       try {
-        return await fetchResource(this.outbound, request, this.#allowance, limit.signal);
+        const answer = await fetchResource(this.outbound, request, this.#allowance, limit.signal);
+        // The browser would drop such a redirect without a word.
+        if (/^https?:/.test(redirectTarget(answer, request.url) ?? request.url)) return answer;
+        throw new AddressRefusedError('it redirects to an address that is not http or https.');
       } catch (error) {
         throw limit.signal.aborted ? new ResourceError(`it took longer than ${this.timeoutMs / 1000} s`) : error;
       } finally {

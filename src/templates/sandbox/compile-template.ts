@@ -1,6 +1,7 @@
 import { createParsingError, createSource, createSynchronousTemplate, type TwingSynchronousTemplate } from 'twing';
 import { environment } from './environment.js';
 import { findUnclosedTag } from './find-unclosed-tag.js';
+import { tokenize } from './tokenize.js';
 
 const maxCachedTemplates = 100;
 const maxCachedCharacters = 24 * 2 ** 20;
@@ -23,14 +24,14 @@ const pairs: Record<string, [opener: string, closer: string]> = {
 function parse(code: string): TwingSynchronousTemplate {
   const source = createSource('template', code);
   try {
-    return createSynchronousTemplate(environment.parse(environment.tokenize(source)));
+    return createSynchronousTemplate(environment.parse(tokenize(source)));
   } catch (error) {
     const { message, location } = error as Error & { location?: { line: number } };
     const [, what = '', opened] = /^Unclosed "?(.+?)"? opened at \{(\d+):/.exec(message) ?? [];
     const [opener, closer] = pairs[what] ?? [what, what];
     const unclosed = opened
       ? { line: Number(opened), sentence: `${opener} opens here and is never closed. Add ${closer}.` }
-      : findUnclosedTag(() => environment.tokenize(source), location?.line ?? 0);
+      : findUnclosedTag(source, location?.line ?? Number.POSITIVE_INFINITY);
     throw unclosed ? createParsingError(unclosed.sentence, { line: unclosed.line, column: 1 }, source) : error;
   }
 }

@@ -106,16 +106,9 @@ const handlers: Record<string, Handler> = {
     },
   // What `set` and `apply` capture is escaped already, and must not be escaped again.
   set(node, scope, evaluate) {
-    const { names, values } = node.children;
-    const first = values?.children[0];
-    // The parser turns a capture of plain text into a constant, which only its position tells from `= "text"`.
-    const text = first?.type === 'constant' && first.line === values?.line && first.column === values.column;
-    if (!node.attributes.captures && !text) return stock(node, scope);
-    const [name] = evaluate(names, scope) as [string];
-    const html = node.attributes.captures
-      ? capture(values, scope, evaluate)
-      : createMarkup(`${first?.attributes.value}`);
-    return scope.context.set(name, html);
+    if (!node.attributes.captures) return stock(node, scope);
+    const [name] = evaluate(node.children.names, scope) as [string];
+    return scope.context.set(name, capture(node.children.values, scope, evaluate));
   },
   apply({ children, line, column }, scope, evaluate) {
     let html = capture(children.body, scope, evaluate);

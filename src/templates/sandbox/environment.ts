@@ -1,20 +1,24 @@
 import {
   createAutoEscapeNode,
   createParsingError,
+  createSetTagHandler,
   createSynchronousArrayLoader,
   createSynchronousEnvironment,
   createSynchronousFilter,
   createSynchronousFunction,
   createSynchronousTest,
+  createTextNode,
+  type TwingSetNode,
 } from 'twing';
+import { adaptStockFilters } from './adapt-stock-filters.js';
 import { type Callable, required } from './callable.js';
 import { dateFilters } from './date-filters.js';
 import { numberFilters } from './number-filters.js';
 import { divisor, order, range } from './operators.js';
 import { readDate, readZone } from './read-date.js';
 import { readNumber } from './read-number.js';
-import { formatValues, textFilters } from './text-filters.js';
-import { escapeHtml, isList, plain, toMap, toText } from './values.js';
+import { textFilters } from './text-filters.js';
+import { escapeHtml, toMap } from './values.js';
 
 /** Twig with our filters, escaping by default, and no way to load another template or a file. */
 export const environment = createSynchronousEnvironment(createSynchronousArrayLoader(Object.create(null)));
@@ -48,6 +52,28 @@ environment.addNodeVisitor({
   },
 });
 
+// twing turns `{% set a %}<hr>{% endset %}` into `{% set a = "<hr>" %}`, whose value would then be escaped.
+environment.addTagHandler({
+  tag: 'set',
+  initialize(parser, level) {
+    const parseSet = createSetTagHandler().initialize(parser, level);
+    return (token, stream) => {
+      const captures = stream.look(1)?.type === 'TAG_END';
+      const node = parseSet(token, stream) as TwingSetNode;
+      const constant = node.children.values.children[0];
+      if (captures && !node.attributes.captures && constant) {
+        node.attributes.captures = true;
+        node.children.values = createTextNode(
+          Reflect.get(constant.attributes, 'value'),
+          constant.line,
+          constant.column,
+        );
+      }
+      return node;
+    };
+  },
+});
+
 function register<Wrapper>(
   callables: Record<string, Callable>,
   create: (...parts: Parameters<typeof createSynchronousFilter>) => Wrapper,
@@ -60,40 +86,13 @@ function register<Wrapper>(
   }
 }
 
-/** Keeps one of twing's filters, and puts its values in the form that it can handle. */
-function prepare(name: string, adapt: (...values: unknown[]) => unknown[]): void {
-  const { callable, acceptedArguments, isVariadic } = environment.filters.get(name) as ReturnType<
-    typeof createSynchronousFilter
-  >;
-  const run: typeof callable = (scope, ...values) => callable(scope, ...adapt(...values)) ?? null;
-  environment.addFilter(createSynchronousFilter(name, run, acceptedArguments, { is_variadic: isVariadic }));
-}
-
-const textOrList = (value: unknown): unknown => (isList(value) ? value : toText(value));
-for (const name of ['trim', 'striptags', 'split']) prepare(name, (text, ...rest) => [toText(text), ...rest]);
-for (const name of ['reverse', 'url_encode']) {
-  prepare(name, (value, ...rest) => [textOrList(value), ...rest]);
-}
-for (const name of ['column', 'keys']) prepare(name, (list, ...rest) => [toMap(list), ...rest]);
-for (const name of ['escape', 'e']) {
-  prepare(name, (value, strategy) => {
-    if (strategy !== null && !Object.hasOwn(environment.escapingStrategyHandlers, toText(strategy))) {
-      throw new Error(`There is no escaping strategy "${strategy}". Use html, html_attr, js, css or url.`);
-    }
-    return [(strategy ?? 'html') === 'html' && plain(value) !== value ? value : toText(value), strategy];
-  });
-}
-prepare('batch', (list, size, ...rest) => [toMap(list), divisor(readNumber(size)), ...rest]);
-prepare('merge', (list, other) => [toMap(list), toMap(other)]);
-prepare('replace', (text, pairs) => [toText(text), new Map([...toMap(pairs)].map(([from, to]) => [from, toText(to)]))]);
-prepare('format', (pattern, ...values) => [toText(pattern), ...formatValues(toText(pattern), values)]);
-
 function extreme(sign: number, values: unknown[]): unknown {
   const candidates = values.length === 1 ? [...toMap(values[0]).values()] : values;
   if (candidates.length === 0) throw new Error('An empty list has no largest or smallest value.');
   return candidates.reduce((best, candidate) => (sign * order(candidate, best) > 0 ? candidate : best));
 }
 
+adaptStockFilters(environment);
 register({ ...textFilters, ...numberFilters, ...dateFilters }, createSynchronousFilter, environment.addFilter);
 register(
   {

@@ -1,4 +1,5 @@
-import type { TwingTokenStream } from 'twing';
+import type { TwingSource, TwingTokenStream } from 'twing';
+import { tokenize } from './tokenize.js';
 
 type Tag = { name: string; line: number; column: number; opens: boolean };
 type Finding = { line: number; sentence: string };
@@ -29,10 +30,10 @@ const neverClosed = ({ name, line }: Tag, before = ''): Finding => ({
  * The parser reports a missing end tag where it gives up, often the last line. This finds the tag that lacks it,
  * unless the parser failed earlier for another reason.
  */
-export function findUnclosedTag(tokenize: () => TwingTokenStream, failedAtLine: number): Finding | undefined {
+export function findUnclosedTag(source: TwingSource, failedAtLine: number): Finding | undefined {
   let stream: TwingTokenStream;
   try {
-    stream = tokenize();
+    stream = tokenize(source);
   } catch {
     return undefined;
   }

@@ -86,6 +86,7 @@ describe("Twig's meaning", () => {
     ],
     ['{{ "élan VITAL"|title }} {{ "éLAN vital"|capitalize }}', 'Élan Vital Élan vital'],
     ['{{ "😀ab"|length }}{{ "😀ab"|first }}{{ "😀ab"|slice(1, -1) }}{{ [1, 2, 3][1:]|join }}', '3😀a23'],
+    ['{{ "a\\nb"|split("\\n")|join(\'\\\'\') }}', 'a&#039;b'],
     ['{{ (3..1)|join }} {{ ("a".."c")|join }} {{ range(0, 0.3, 0.1)|join(" ") }}', '321 abc 0 0.1 0.2 0.3'],
     ['{{ "INV-7" matches "/^inv-\\\\d$/i" }}/{{ missing matches "/null/" }}/{{ [1, 0] has every v => v }}', '1//'],
     ['{% for row in [1, 2, 3]|batch(2, "-") %}{{ row|join }};{% endfor %}', '12;3-;'],

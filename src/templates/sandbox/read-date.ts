@@ -67,6 +67,7 @@ function readDay(text: string, order: Order | undefined): Day | undefined {
 }
 
 function readText(text: string, zone: Zone | string, order: Order | undefined): DateTime | undefined {
+  if (!text || text.length > 100) return undefined;
   const now = DateTime.now().setZone(zone);
   const days = ['yesterday', 'today', 'tomorrow'].indexOf(text.toLowerCase());
   if (days >= 0) return now.startOf('day').plus({ days: days - 1 });
@@ -97,10 +98,8 @@ export function readDate(given: unknown, zone?: Zone, order?: Order): DateTime {
   const text = typeof value === 'string' || typeof value === 'number' ? String(value).trim().replace(/\s+/g, ' ') : '';
   // Shorter numbers are more likely years or a spreadsheet's day counts than moments in the early 1970s.
   const unix = /^-?\d{9,13}(\.\d+)?$/.test(text) ? Number(text) * (Math.abs(Number(text)) < 1e11 ? 1000 : 1) : 0;
-  const date = unix
-    ? DateTime.fromMillis(unix, { zone: 'UTC' })
-    : text && text.length < 100 && readText(text, zone ?? 'UTC', order);
-  if (!date || !date.isValid) throw new Error(`${describe(value)} is not a date. Write it as YYYY-MM-DD.`);
+  const date = unix ? DateTime.fromMillis(unix, { zone: 'UTC' }) : readText(text, zone ?? 'UTC', order);
+  if (!date?.isValid) throw new Error(`${describe(value)} is not a date. Write it as YYYY-MM-DD.`);
   if (zone) return date.setZone(zone);
   if (!unix && /\d{4}|[/.]/.test(text) && !timeOfDay.exec(text)?.[6]) floating.add(date);
   return date;

@@ -1,0 +1,221 @@
+import { execFileSync } from 'node:child_process';
+import { createSocket } from 'node:dgram';
+import { once } from 'node:events';
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { gzipSync } from 'node:zlib';
+import { afterAll, describe, expect, test } from 'vitest';
+import { judge, pdfText } from '../../../test/support/pdf-judges.js';
+import { createTestRenderer } from '../../../test/support/renderer.js';
+import { startSite } from '../../../test/support/site.js';
+
+const renderer = createTestRenderer({ concurrency: 1 });
+const site = await startSite();
+afterAll(() => Promise.all([renderer.close(), site.close()]));
+
+const render = (request, timeoutMs = 120_000) => renderer.render(request, { timeoutMs });
+const textOf = async (request) => pdfText((await render(request)).bytes).trim();
+const svg = (text) =>
+  `<svg xmlns="http://www.w3.org/2000/svg" width="200" height="40"><text y="20">${text}</text></svg>`;
+function serve(path, type, body, { headers = {}, status = 200, delay = 0 } = {}) {
+  site.routes[path] = (request, response) => {
+    const content = typeof body === 'function' ? body(request) : body;
+    setTimeout(() => response.writeHead(status, { 'content-type': type, ...headers }).end(content), delay);
+  };
+  return site.url + path;
+}
+const redirect = (path, location) => serve(path, 'text/html', '', { status: 302, headers: { location } });
+const bothPaths = [
+  ['without scripts', ''],
+  ['with scripts', '<script></script>'],
+];
+
+describe.each(bothPaths)('%s', (_name, script) => {
+  test('a slow font, style sheet and images are waited for', async () => {
+    const font = readFileSync(execFileSync('fc-match', ['-f', '%{file}', 'Liberation Mono'], { encoding: 'utf8' }));
+    const slowly = { delay: 250 };
+    const css = `@font-face{font-family:own;src:url(${serve('/font', 'font/ttf', font, slowly)});font-display:swap}
+      @media print{p{font-family:own;height:50px;background:no-repeat url(${serve('/b', 'image/svg+xml', svg('behind'), slowly)})}}`;
+    const sheet = serve('/css', 'text/css', gzipSync(css), { ...slowly, headers: { 'content-encoding': 'gzip' } });
+    const image = redirect('/moved', serve('/a', 'image/svg+xml', svg('pictured'), slowly));
+    const { bytes, warnings } = await render({
+      html: `${script}<link rel=stylesheet href=${sheet}><p align=right>text</p><img style="margin-top:9000px" loading=lazy src=${image}>`,
+    });
+    expect(warnings).toEqual([]);
+    expect(pdfText(bytes)).toMatch(/behind.*pictured/s);
+    expect(`${judge('pdffonts', bytes, (path) => [path]).stdout}`).toContain('LiberationMono');
+  });
+
+  test('what cannot be loaded is named, without its secrets', async () => {
+    const large = serve('/large', 'image/png', gzipSync(Buffer.alloc(33 * 2 ** 20)), {
+      headers: { 'content-encoding': 'gzip' },
+    });
+    const sources = [`${site.url}/gone.png?token=secret`, 'logo.png', redirect('/loop', '/loop'), large];
+    const { warnings } = await render({ html: script + sources.map((source) => `<img src="${source}">`).join('') });
+    expect(warnings.sort()).toEqual([
+      `${site.url}/gone.png?… was not loaded: it answered 404.`,
+      `${site.url}/large was not loaded: it is larger than 32 MiB.`,
+      `${site.url}/loop was not loaded: it redirects more than 10 times.`,
+      expect.stringMatching(/^logo.png was not loaded: the address is relative/),
+    ]);
+  });
+
+  test('no cookie or cached answer reaches the next job', async () => {
+    let served = 0;
+    const image = serve('/count', 'image/svg+xml', ({ headers }) => svg(`${++served} ${headers.cookie ?? 'clean'}`), {
+      headers: { 'set-cookie': 'job=1; SameSite=None; Secure', 'cache-control': 'max-age=9999' },
+    });
+    const html = `${script}<img src="${image}">`;
+    expect([await textOf({ html }), await textOf({ html })]).toEqual(['1 clean', '2 clean']);
+  });
+});
+
+test('a warm tab keeps no style, title or page size', async () => {
+  const plain = async () => (await render({ html: 'plain' })).bytes.toString('latin1').replace(/\(D:\d+.*\)/g, '');
+  const before = await plain();
+  await render({
+    html: '<!doctype html><html lang=de><title>Secret</title><style>*{color:red}</style><!--',
+    format: 'A6',
+    margin: 1,
+  });
+  expect(await plain()).toBe(before);
+});
+
+test('cookies and storage work within a job and are gone in the next', async () => {
+  const html = `<script>
+    const read = () => [document.cookie, localStorage.a, sessionStorage.a, window.name].join('|');
+    const before = read();
+    document.cookie = 'a=1'; localStorage.a = sessionStorage.a = window.name = 1;
+    document.write(before + ' then ' + read());</script>`;
+  const url = serve('/storage', 'text/html', html);
+  for (const request of [{ html }, { html }, { url }, { url }])
+    expect(await textOf(request)).toBe('||| then a=1|1|1|1');
+});
+
+test('an address that never answers costs a warning, not the document', async () => {
+  site.routes['/never'] = () => {};
+  const { warnings } = await render({ html: `<img src="${site.url}/never">` }, 9000);
+  expect(warnings).toEqual([`${site.url}/never was not loaded: it took longer than 3 s.`]);
+});
+
+describe('scripts', () => {
+  test('what they fetch after loading is printed, through dialogs and other frames', async () => {
+    const data = serve('/data', 'text/plain', 'fetched', {
+      delay: 200,
+      headers: { 'access-control-allow-origin': '*' },
+    });
+    const frame = serve('/frame', 'text/html', `<img src="${serve('/inner', 'image/svg+xml', svg('framed'))}">`);
+    const html = `<body onload="alert(1); print(); fetch('${data}').then(r => r.text()).then(t => out.append(t))">
+      <p id=out></p><iframe src="${frame}"></iframe>`;
+    expect(await textOf({ html })).toMatch(/fetched\s+framed/);
+  });
+
+  test('wait_for waits for a selector or a time, and refuses a selector that is none', async () => {
+    const html = '<script>setTimeout(() => { document.body.innerHTML = "<p id=late>late" }, 300)</script>early';
+    expect([await textOf({ html, wait_for: '#late' }), await textOf({ html, wait_for: 400 })]).toEqual([
+      'late',
+      'late',
+    ]);
+    await expect(render({ html, wait_for: '##' })).rejects.toMatchObject({ code: 'invalid_options' });
+  });
+});
+
+describe('a url', () => {
+  test('is followed through redirects that set a cookie, and through a script', async () => {
+    serve('/end', 'text/html', ({ headers }) => `arrived with ${headers.cookie}`, { delay: 100 });
+    serve('/script', 'text/html', '<body onload="location = \'/end\'">on the way');
+    const url = serve('/start', 'text/html', '', {
+      status: 302,
+      headers: { location: '/script', 'set-cookie': 'a=1' },
+    });
+    expect(await textOf({ url })).toBe('arrived with a=1');
+  });
+
+  test('may hold a password, which its own resources use too', async () => {
+    const shown = ({ headers }) => Buffer.from(headers.authorization?.slice(6) ?? '', 'base64').toString();
+    serve('/private.svg', 'image/svg+xml', (request) => svg(shown(request)));
+    const url = serve('/private', 'text/html', (request) => `<p>${shown(request)}</p><img src=private.svg>`);
+    expect(await textOf({ url: url.replace('//', '//user:p%40ss@') })).toMatch(/^user:p@ss\s+user:p@ss$/);
+  });
+
+  test.each([
+    ['404', () => `${site.url}/absent`],
+    ['500', () => redirect('/to-500', serve('/500', 'text/html', 'Oops', { status: 500 }))],
+    ['404', () => serve('/leaves', 'text/html', '<script>location = "/absent"</script>')],
+    ['a PDF already', () => serve('/pdf', 'application/pdf', '%PDF-1.4')],
+    ['a download', () => serve('/zip', 'application/zip', 'PK')],
+  ])('that leads to %s fails the job', async (reason, url) => {
+    await expect(render({ url: url() })).rejects.toMatchObject({
+      code: 'url_failed',
+      message: expect.stringContaining(reason),
+    });
+  });
+});
+
+// Only Linux answers on 127.0.0.2 without being set up for it.
+describe.runIf(process.platform === 'linux')('the guard', async () => {
+  const refused = await startSite({ '/': 'reached' }, '127.0.0.2');
+  const udp = createSocket('udp4').bind(0, '127.0.0.2');
+  await once(udp, 'listening');
+  let datagrams = 0;
+  udp.on('message', () => datagrams++);
+  const folder = mkdtempSync(join(tmpdir(), 'paperhook-private-'));
+  writeFileSync(join(folder, 'a.svg'), svg('private'));
+  const file = `file://${folder}/a.svg`;
+  afterAll(() => {
+    refused.close();
+    udp.close();
+    rmSync(folder, { recursive: true });
+  });
+
+  test.each([
+    ['a file', file],
+    ['a refused address', `${refused.url}/`],
+    ['a redirect to a file', redirect('/to-file', file)],
+    ['a redirect to a refused address', redirect('/to-refused', refused.url)],
+  ])('nothing is read from %s', async (_name, url) => {
+    const tags = `<img src="${url}"><link rel=stylesheet href="${url}"><link rel=preconnect href="${url}">
+      <link rel=prefetch href="${url}"><p style="background:url(${url})">page</p>`;
+    const frames = `<iframe src="${url}"></iframe><object data="${url}"></object>`;
+    for (const request of [
+      { html: tags },
+      { html: `${tags}${frames}<meta http-equiv=refresh content="0;${url}">` },
+      { html: 'page', header: tags + frames },
+    ]) {
+      const { bytes, warnings } = await render(request);
+      expect(pdfText(bytes)).toContain('page');
+      expect(pdfText(bytes)).not.toMatch(/private|reached/);
+      expect(warnings.join()).toContain(`${url} was not loaded`);
+    }
+    await expect(render({ url })).rejects.toMatchObject({ code: 'address_refused' });
+    expect(refused.connections).toBe(0);
+  });
+
+  test('scripts, workers, popups, sockets and WebRTC reach nothing', async () => {
+    const host = new URL(refused.url).host;
+    const html = `<body><script type=module>
+      const tried = (target) => new Promise((end) => { target.onerror = target.onopen = target.onmessage = end; });
+      const worker = "fetch('${refused.url}').finally(() => { new WebSocket('ws://${host}').onclose = () => postMessage(1) })";
+      const peer = new RTCPeerConnection({ iceServers: [
+        { urls: 'stun:127.0.0.2:${udp.address().port}' },
+        { urls: 'turn:${host}?transport=tcp', username: 'a', credential: 'b' }] });
+      peer.createDataChannel('a');
+      await peer.setLocalDescription();
+      open('${refused.url}');
+      navigator.sendBeacon('${refused.url}');
+      await Promise.allSettled([
+        fetch('${refused.url}', { mode: 'no-cors' }),
+        fetch('${file}').then((r) => r.text()).then((text) => document.body.append(text)),
+        tried(new WebSocket('ws://${host}')),
+        tried(new EventSource('${refused.url}')),
+        tried(new Worker(URL.createObjectURL(new Blob([worker])))),
+        new Promise((end) => { peer.onicecandidate = peer.onicecandidateerror = end; setTimeout(end, 1000); }),
+      ]);
+      document.body.insertAdjacentHTML('beforeend', '<p id=done>tried');</script>`;
+    for (const source of [{ html }, { url: serve('/tries', 'text/html', html) }]) {
+      expect(await textOf({ ...source, wait_for: '#done' })).toBe('tried');
+    }
+    expect({ connections: refused.connections, datagrams }).toEqual({ connections: 0, datagrams: 0 });
+  });
+});
