@@ -14,7 +14,11 @@ export class ApiError extends Error {
 }
 
 export function notFound(kind: string, id: string | number): ApiError {
-  return new ApiError(404, 'not_found', `There is no ${kind} ${id}. Check the id, and whether the key is live or test.`);
+  return new ApiError(
+    404,
+    'not_found',
+    `There is no ${kind} ${id}. Check the id, and whether the key is live or test.`,
+  );
 }
 
 export function invalid(field: string, problem: string): ApiError {

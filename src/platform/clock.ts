@@ -20,7 +20,9 @@ export const systemClock: Clock = {
     let timer: NodeJS.Timeout;
     const wait = (left: number): void => {
       timer =
-        left > LONGEST_TIMER ? setTimeout(wait, LONGEST_TIMER, left - LONGEST_TIMER) : setTimeout(callback, Math.max(left, 0));
+        left > LONGEST_TIMER
+          ? setTimeout(wait, LONGEST_TIMER, left - LONGEST_TIMER)
+          : setTimeout(callback, Math.max(left, 0));
     };
     wait(milliseconds);
     return () => clearTimeout(timer);

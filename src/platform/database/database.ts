@@ -23,7 +23,10 @@ export interface Transaction extends Reader {
   /** Every row must have the same keys. */
   insertMany<Table extends keyof Tables>(table: Table, rows: Insertable<Tables[Table]>[]): Promise<void>;
   /** Sets the given columns of each row, found by its `id`. Every row must have the same keys. */
-  updateMany<Table extends keyof Tables>(table: Table, rows: (Updateable<Tables[Table]> & { id: string })[]): Promise<void>;
+  updateMany<Table extends keyof Tables>(
+    table: Table,
+    rows: (Updateable<Tables[Table]> & { id: string })[],
+  ): Promise<void>;
   /** Several statements with no parameters, for migrations. */
   script(statements: string): Promise<void>;
   /** Takes a further lock until the commit, such as that of an account which was not known at the start. */

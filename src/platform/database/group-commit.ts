@@ -43,7 +43,12 @@ export async function commitGroup(
   }
 }
 
-async function runGroup(connection: WriteConnection, signals: Signals, lock: string, writes: Write[]): Promise<(() => void)[]> {
+async function runGroup(
+  connection: WriteConnection,
+  signals: Signals,
+  lock: string,
+  writes: Write[],
+): Promise<(() => void)[]> {
   const shared = writes.length > 1;
   const afterCommit: (() => void)[] = [];
   const sent: [string, string][] = [];

@@ -88,7 +88,11 @@ function writeConnection(sqlite: Sqlite.Database): WriteConnection {
       runForEach(`insert into ${table} (${quoted(columns)}) values (${columns.map(() => '?')})`, columns, rows),
     async updateMany(table, columns, rows) {
       const changed = columns.filter((column) => column !== 'id');
-      runForEach(`update ${table} set ${changed.map((column) => `"${column}" = ?`)} where id = ?`, [...changed, 'id'], rows);
+      runForEach(
+        `update ${table} set ${changed.map((column) => `"${column}" = ?`)} where id = ?`,
+        [...changed, 'id'],
+        rows,
+      );
     },
     release() {},
   };

@@ -2,7 +2,8 @@
 const CODES =
   /^(SQLITE_(FULL|IOERR|BUSY|CANTOPEN)|(08|53|57|58)\w{3}$|25P03|ENOSPC|EDQUOT|EIO|ECONNREFUSED|ECONNRESET|EPIPE|ETIMEDOUT|EHOSTUNREACH)/;
 /** node-postgres gives these no code. */
-const MESSAGES = /^(Connection terminated|Client has encountered a connection error|timeout exceeded when trying to connect)/;
+const MESSAGES =
+  /^(Connection terminated|Client has encountered a connection error|timeout exceeded when trying to connect)/;
 
 /** Whether the disk is full or the database is away: trouble that passes, so the same call is worth making again. */
 export function isStorageFailure(error: unknown): boolean {

@@ -23,4 +23,6 @@ export interface FileStore {
   open(key: string, range?: { start: number; end: number }): Promise<Readable>;
   /** A path on this node from which the file can be read until `release`. */
   borrow(key: string): Promise<{ path: string; release(): Promise<void> }>;
+  /** Removes the files that nothing points at, whose time to be kept ends by then. */
+  sweep(before?: number): Promise<void>;
 }

@@ -50,7 +50,11 @@ export function createOnce<Answer extends object>(
     const first = await tx.db.selectFrom('idempotency_keys').selectAll().where('id', '=', id).executeTakeFirst();
     if (first && first.expires_at > clock.now()) {
       if (first.fingerprint !== fingerprint) {
-        throw new ApiError(409, 'idempotency_conflict', 'Idempotency-Key: it was used with another body. Use a new key.');
+        throw new ApiError(
+          409,
+          'idempotency_conflict',
+          'Idempotency-Key: it was used with another body. Use a new key.',
+        );
       }
       const text = vault.decrypt(first.sealed_answer);
       return rawJson<Answer>(text, JSON.parse(text));

@@ -4,7 +4,11 @@ import { ApiError } from '../api-error.js';
 const SHOWN_ISSUES = 5;
 
 /** Checks a caller's value against a schema, or throws the 422 that names each field. `at` is where the value sits. */
-export function parseInput<Schema extends z.ZodType>(schema: Schema, value: unknown, at: PropertyKey[] = []): z.output<Schema> {
+export function parseInput<Schema extends z.ZodType>(
+  schema: Schema,
+  value: unknown,
+  at: PropertyKey[] = [],
+): z.output<Schema> {
   const result = schema.safeParse(value, { error: (issue) => (issue.input === undefined ? 'is required' : undefined) });
   if (result.success) return result.data;
   const problems = result.error.issues.slice(0, SHOWN_ISSUES).map((issue) => describeIssue(issue, at));

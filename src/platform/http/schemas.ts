@@ -29,7 +29,12 @@ export const pageOf = <Item extends z.ZodType>(
   z.object({ data: z.array(item), next_cursor: z.string().nullable() });
 
 /** Takes `limit + 1` rows: the extra one shows that there is another page. */
-export function toPage<Row, Item>(rows: Row[], limit: number, cursorOf: (row: Row) => string, present: (row: Row) => Item): Page<Item> {
+export function toPage<Row, Item>(
+  rows: Row[],
+  limit: number,
+  cursorOf: (row: Row) => string,
+  present: (row: Row) => Item,
+): Page<Item> {
   const shown = rows.slice(0, limit);
   return { data: shown.map(present), next_cursor: rows.length > limit ? cursorOf(shown.at(-1) as Row) : null };
 }

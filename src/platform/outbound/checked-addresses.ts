@@ -7,7 +7,8 @@ export type Resolve = (hostname: string) => Promise<string[]>;
 /** The addresses of a host that may be connected to. Throws when there is none. */
 export type CheckedAddresses = (hostname: string, protocol: string) => Promise<string[]>;
 
-const systemResolve: Resolve = async (hostname) => (await lookup(hostname, { all: true })).map(({ address }) => address);
+const systemResolve: Resolve = async (hostname) =>
+  (await lookup(hostname, { all: true })).map(({ address }) => address);
 
 export function createCheckedAddresses(policy: AddressPolicy, resolve: Resolve = systemResolve): CheckedAddresses {
   // System look-ups share a few threads: a slow name must take one of them, not one for each request.

@@ -9,7 +9,10 @@ const CAUSES: [RegExp, string][] = [
   [/^(EHOSTUNREACH|ENETUNREACH|EADDRNOTAVAIL)$/, 'There is no network route to the host'],
   [/^CERT_HAS_EXPIRED$/, "The host's TLS certificate has expired"],
   [/^ERR_TLS_CERT_ALTNAME_INVALID$/, "The host's TLS certificate is for another name"],
-  [/SELF_SIGNED|^UNABLE_TO_|^CERT_/, "The host's TLS certificate is not trusted: it is self-signed, or its chain is incomplete"],
+  [
+    /SELF_SIGNED|^UNABLE_TO_|^CERT_/,
+    "The host's TLS certificate is not trusted: it is self-signed, or its chain is incomplete",
+  ],
   [/^(ERR_SSL_|ERR_TLS_|EPROTO)/, 'The TLS handshake failed: the port may not speak https'],
   [/^(HPE_|UND_ERR_HEADERS_OVERFLOW|UND_ERR_RES_CONTENT_LENGTH)/, 'The answer was not valid HTTP'],
 ];

@@ -16,8 +16,7 @@ export interface Post {
 
 /** The other side's failure is a value. */
 export type PostResult =
-  | { status: number; body: Buffer; retryAfter: string | undefined }
-  | { status: null; failure: string };
+  { status: number; body: Buffer; retryAfter: string | undefined } | { status: null; failure: string };
 
 /** Reading an answer to its end keeps the connection for the next request; past this a new one is cheaper. */
 const DRAIN_BYTES = 64 * 1024;

@@ -1,0 +1,41 @@
+import { readFact } from '../platform/database/index.js';
+import type { Platform } from '../platform/platform.js';
+import { createAccount } from './create-account.js';
+import { createKey, hashKey } from './create-key.js';
+
+const LOCK = 'first account';
+
+/** The id of the account of whoever runs the installation, made at the first start. */
+export function ensureFirstAccount({ database, clock }: Platform, suppliedKey: string | undefined): Promise<string> {
+  return database.write(LOCK, async (tx) => {
+    const now = clock.now();
+    let accountId = await readFact(tx, 'first_account');
+    if (accountId === undefined) {
+      accountId = (await createAccount(tx, { name: 'Default', email: null }, now)).id;
+      await tx.insertMany('installation', [{ name: 'first_account', value: accountId }]);
+    }
+    if (suppliedKey === undefined) return accountId;
+
+    // Changing the setting is how its key is rotated, so the one before must stop working.
+    const hash = hashKey(suppliedKey);
+    await tx.db
+      .deleteFrom('api_keys')
+      .where('account_id', '=', accountId)
+      .where('from_setting', '=', 1)
+      .where('hash', '!=', hash)
+      .execute();
+    const known = await tx.db.selectFrom('api_keys').select('id').where('hash', '=', hash).executeTakeFirst();
+    if (!known)
+      await createKey(tx, { accountId, livemode: true }, { name: 'PAPERHOOK_API_KEY', supplied: suppliedKey, now });
+    return accountId;
+  });
+}
+
+/** Makes the account's first key. Null when it has had one. */
+export function issueFirstKey({ database, clock }: Platform, accountId: string): Promise<string | null> {
+  return database.write(LOCK, async (tx) => {
+    if (await tx.db.selectFrom('api_keys').select('id').where('account_id', '=', accountId).limit(1).executeTakeFirst())
+      return null;
+    return (await createKey(tx, { accountId, livemode: true }, { name: 'First key', now: clock.now() })).key;
+  });
+}

@@ -1,0 +1,53 @@
+import { z } from 'zod';
+import { ApiError } from '../platform/api-error.js';
+import { isoTime } from '../platform/clock.js';
+import type { Api, Owner } from '../platform/http/api.js';
+import { text, time } from '../platform/http/schemas.js';
+import type { Platform } from '../platform/platform.js';
+import { findAccount } from './find-account.js';
+import type { AccountRow } from './tables.js';
+
+const accountSchema = z
+  .object({
+    id: z.string(),
+    object: z.literal('account'),
+    name: z.string(),
+    email: z.string().nullable(),
+    default_profile: z.string(),
+    livemode: z.boolean().describe('The mode of the key that asks'),
+    created_at: time,
+  })
+  .meta({ id: 'Account' });
+
+export type Account = z.output<typeof accountSchema>;
+
+export function accountRoutes(api: Api, { database }: Platform, profileNames: string[]): void {
+  const shared = { tags: ['Account'], response: { 200: accountSchema } };
+  const present = ({ created_at, ...account }: AccountRow, { livemode }: Owner): Account => ({
+    ...account,
+    object: 'account',
+    livemode,
+    created_at: isoTime(created_at),
+  });
+
+  api.get('/v1/account', { schema: { ...shared, summary: 'Read your account' } }, async ({ caller }) =>
+    present(await findAccount(database, caller.accountId), caller),
+  );
+
+  const body = z
+    .strictObject({ name: text(200).min(1), email: z.email().nullable(), default_profile: z.enum(profileNames) })
+    .partial();
+  api.patch(
+    '/v1/account',
+    { schema: { ...shared, summary: 'Change your account', body } },
+    ({ caller, body: changes }) => {
+      if (!caller.livemode)
+        throw new ApiError(403, 'live_key_required', 'A test key cannot change the account. Use a live key.');
+      return database.write(caller.accountId, async (tx) => {
+        const account = { ...(await findAccount(tx, caller.accountId)), ...changes };
+        await tx.updateMany('accounts', [account]);
+        return present(account, caller);
+      });
+    },
+  );
+}

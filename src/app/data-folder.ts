@@ -1,0 +1,63 @@
+import { randomBytes } from 'node:crypto';
+import {
+  accessSync,
+  chmodSync,
+  constants,
+  existsSync,
+  mkdirSync,
+  readFileSync,
+  renameSync,
+  writeFileSync,
+} from 'node:fs';
+import { join } from 'node:path';
+import { StartError } from '../platform/start-error.js';
+
+export const databasePath = (dataDir: string): string => join(dataDir, 'paperhook.db');
+export const secretKeyPath = (dataDir: string): string => join(dataDir, 'secret.key');
+export const filesPath = (dataDir: string): string => join(dataDir, 'files');
+
+export function prepareDataFolder(dataDir: string): void {
+  try {
+    mkdirSync(dataDir, { recursive: true, mode: 0o700 });
+    accessSync(dataDir, constants.W_OK);
+  } catch (error) {
+    throw new StartError(`PAPERHOOK_DATA_DIR: cannot write to ${dataDir} (${(error as NodeJS.ErrnoException).code}).`);
+  }
+  try {
+    chmodSync(dataDir, 0o700);
+  } catch {
+    // A mounted volume may belong to another user. All that we put in it is private in its own right.
+  }
+}
+
+/** Keeps a second server out. The lock is the operating system's, so it ends with the process, however that ends. */
+export async function lockDataFolder(dataDir: string): Promise<() => void> {
+  const { default: Sqlite } = await import('better-sqlite3');
+  const path = join(dataDir, 'server.lock');
+  const lock = new Sqlite(path, { timeout: 0 });
+  try {
+    chmodSync(path, 0o600);
+    lock.exec('pragma journal_mode = memory; begin exclusive');
+  } catch (error) {
+    lock.close();
+    if ((error as NodeJS.ErrnoException).code !== 'SQLITE_BUSY') throw error;
+    throw new StartError(
+      `Another Paperhook is using ${dataDir}. Stop it, or set PAPERHOOK_DATA_DIR to another folder.`,
+    );
+  }
+  return () => lock.close();
+}
+
+/** The key in the data folder. One is generated only for a new installation. */
+export function storedSecretKey(dataDir: string, isNew: boolean): string {
+  const path = secretKeyPath(dataDir);
+  if (!existsSync(path)) {
+    if (!isNew)
+      throw new StartError(
+        `PAPERHOOK_SECRET_KEY is not set and ${path} is missing. Give the key that this data was made with.`,
+      );
+    writeFileSync(`${path}.new`, `${randomBytes(32).toString('hex')}\n`, { mode: 0o600, flush: true });
+    renameSync(`${path}.new`, path);
+  }
+  return readFileSync(path, 'utf8').trim();
+}

@@ -1,0 +1,69 @@
+import fastify from 'fastify';
+import type { ZodTypeProvider } from 'fastify-type-provider-zod';
+import type { z } from 'zod';
+import { ApiError } from '../../platform/api-error.js';
+import { HOUR } from '../../platform/clock.js';
+import type { Api } from '../../platform/http/api.js';
+import { parseInput } from '../../platform/http/parse-input.js';
+import { stringifyJson } from '../../platform/json-text.js';
+import type { Platform } from '../../platform/platform.js';
+import type { Settings } from '../settings.js';
+import { authorize } from './authorize.js';
+import { describeApi } from './describe-api.js';
+import { healthRoutes } from './health-routes.js';
+import { readJsonBodies } from './read-json-bodies.js';
+import { sendProblem } from './send-problem.js';
+
+/** What holds for every route: who may call, how bodies are read, and how errors are answered. */
+export async function createServer(platform: Platform, settings: Settings, routes: (api: Api) => void): Promise<Api> {
+  const { log, limits, stopping } = platform;
+  const api = fastify({
+    // Long enough for the largest upload on a slow line.
+    requestTimeout: HOUR,
+    return503OnClosing: false,
+    routerOptions: { maxParamLength: 1000 },
+    frameworkErrors: (error, request, reply) => sendProblem(log, error, request, reply),
+  }).withTypeProvider<ZodTypeProvider>();
+
+  api.setValidatorCompiler(({ schema }) => (value) => {
+    try {
+      return { value: parseInput(schema as z.ZodType, value ?? undefined) };
+    } catch (error) {
+      return { error: error as ApiError };
+    }
+  });
+  api.setSerializerCompiler(() => stringifyJson);
+  api.setErrorHandler((error, request, reply) => sendProblem(log, error, request, reply));
+  api.setNotFoundHandler(({ method }) => {
+    throw new ApiError(404, 'not_found', `There is no ${method} route at this path. The routes are listed at /docs.`);
+  });
+  readJsonBodies(api, limits.jsonDepth);
+
+  api.decorateRequest('caller');
+  api.addHook('onRequest', async (request, reply) => {
+    reply.header('x-content-type-options', 'nosniff').header('cache-control', 'no-store');
+    if (stopping.aborted)
+      throw new ApiError(503, 'stopping', 'This server is stopping. Send it again shortly.', { retry_after: 1 });
+    if (request.url.includes('%00')) throw new ApiError(422, 'invalid_request', 'The URL must not hold NUL.');
+    await authorize(platform, settings.adminKey, request);
+  });
+  api.addHook('onResponse', (request, reply, done) => {
+    log.debug(
+      {
+        method: request.method,
+        route: request.routeOptions.url,
+        status: reply.statusCode,
+        ms: Math.round(reply.elapsedTime),
+      },
+      'Answered',
+    );
+    // A connection that falls idle after the stop began would otherwise hold it up.
+    if (stopping.aborted) api.server.closeIdleConnections();
+    done();
+  });
+
+  await describeApi(api);
+  healthRoutes(api, platform);
+  routes(api);
+  return api;
+}

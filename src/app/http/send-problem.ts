@@ -1,0 +1,44 @@
+import { STATUS_CODES } from 'node:http';
+import type { FastifyError, FastifyReply, FastifyRequest } from 'fastify';
+import { ApiError, formatBytes, tooLarge } from '../../platform/api-error.js';
+import { isStorageFailure } from '../../platform/database/index.js';
+import type { Log } from '../../platform/log.js';
+
+/** Answers any error as `application/problem+json`. */
+export function sendProblem(log: Log, error: unknown, request: FastifyRequest, reply: FastifyReply): void {
+  const { status, code, message: detail, extra } = toApiError(error, request);
+  // The route's pattern, never the URL: a path can hold a token.
+  if (status >= 500)
+    log.error({ err: error, method: request.method, route: request.routeOptions.url }, 'A request failed');
+  if (status === 401) reply.header('www-authenticate', 'Bearer');
+  if (code === 'storage_unavailable') reply.header('retry-after', '2');
+  if (typeof extra.retry_after === 'number') reply.header('retry-after', String(extra.retry_after));
+  reply
+    .code(status)
+    .type('application/problem+json')
+    .send(JSON.stringify({ type: 'about:blank', title: STATUS_CODES[status], status, code, detail, ...extra }));
+}
+
+function toApiError(error: unknown, request: FastifyRequest): ApiError {
+  if (error instanceof ApiError) return error;
+  const { code, statusCode = 500, message } = error as FastifyError;
+  if (code === 'FST_ERR_CTP_BODY_TOO_LARGE') return tooLarge('body', formatBytes(request.routeOptions.bodyLimit));
+  if (code === 'FST_ERR_CTP_INVALID_MEDIA_TYPE') {
+    return new ApiError(
+      415,
+      'unsupported_media_type',
+      'Content-Type: this route does not read that type. Send application/json.',
+    );
+  }
+  if (statusCode >= 400 && statusCode < 500) return new ApiError(statusCode, 'bad_request', message);
+  if (request.raw.readableAborted)
+    return new ApiError(400, 'bad_request', 'The connection closed before the whole body had come.');
+  if (isStorageFailure(error)) {
+    return new ApiError(
+      503,
+      'storage_unavailable',
+      'The disk is full or the database is away. Send it again shortly, with the same Idempotency-Key.',
+    );
+  }
+  return new ApiError(500, 'internal_error', "Paperhook failed. The cause is in the server's log.");
+}

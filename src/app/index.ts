@@ -1,0 +1,2 @@
+export { StartError } from '../platform/start-error.js';
+export { serve } from './serve.js';

@@ -1,0 +1,10 @@
+import { accountTables } from '../accounts/index.js';
+import type { Migration } from '../platform/database/index.js';
+import { fileTables } from '../platform/files/index.js';
+import { idempotencyTables } from '../platform/http/create-once.js';
+import { webhookTables } from '../webhooks/index.js';
+
+const firstTables: Migration[] = [accountTables, fileTables, idempotencyTables, webhookTables];
+
+/** The schema's version is this list's length. A released migration never changes: add the next one. */
+export const migrations: Migration[] = [(ddl) => firstTables.map((tables) => tables(ddl)).join('\n')];

@@ -1,0 +1,46 @@
+import { systemClock } from '../platform/clock.js';
+import { createLog } from '../platform/log.js';
+import { readSettings } from './settings.js';
+import { type App, startApp } from './start-app.js';
+
+/** Runs the server until a signal stops it. */
+export async function serve(): Promise<void> {
+  const settings = readSettings(process.env);
+  const log = await createLog(settings.logLevel);
+  const app = await startApp(settings, { clock: systemClock, log });
+
+  let signalledAt: number | undefined;
+  const onSignal = (signal: string): void => {
+    // A terminal and npm each pass on the same Ctrl-C. Only a later one means "now"; what is stored is safe either way.
+    if (signalledAt !== undefined && Date.now() - signalledAt > 1000) process.exit(1);
+    if (signalledAt !== undefined) return;
+    signalledAt = Date.now();
+    log.info({ signal }, 'Finishing what is in flight');
+    void app.stop().then(() => {
+      log.info('Stopped');
+      process.exit(0);
+    });
+  };
+  process.on('SIGTERM', onSignal).on('SIGINT', onSignal);
+
+  if (app.firstKey) process.stdout.write(welcome(app, app.firstKey));
+  log.info({ url: app.url, database: app.platform.database.dialect }, 'Listening');
+}
+
+/** Plain text beside the log, which never holds a key. */
+function welcome({ platform }: App, key: string): string {
+  const url = platform.publicUrl();
+  const job = '{"tool":"render","options":{"html":"<h1>Hello</h1>"}}';
+  return `
+Paperhook is ready at ${url} (API reference: ${url}/docs)
+
+Your API key, shown only this once:
+
+  ${key}
+
+Render a PDF; the answer links to it:
+
+  curl '${url}/v1/jobs?wait=30' -H 'Authorization: Bearer ${key}' -d '${job}'
+
+`;
+}

@@ -1,0 +1,83 @@
+import { resolve } from 'node:path';
+import ipaddr from 'ipaddr.js';
+import { z } from 'zod';
+import { defaultLimits, type Limits } from '../platform/limits.js';
+import { StartError } from '../platform/start-error.js';
+
+const wholeNumber = (min: number, max: number): z.ZodType<number> => {
+  const error = `must be a whole number from ${min} to ${max}`;
+  return z.coerce.number({ error }).int(error).min(min, error).max(max, error);
+};
+const secret = (length: number): z.ZodString => z.string().min(length, `must be ${length} characters or more`);
+const bearerKey = secret(24).regex(/^[\x21-\x7e]+$/, 'must be printable ASCII with no spaces');
+const urlOf = (protocol: RegExp, example: string): z.ZodString =>
+  z
+    .string()
+    .refine((url) => URL.canParse(url) && protocol.test(new URL(url).protocol), `must be a URL such as ${example}`);
+const isNetwork = (network: string): boolean =>
+  ipaddr.IPv4.isValidCIDRFourPartDecimal(network) || ipaddr.IPv6.isValidCIDR(network);
+
+/** Each is read from the variable of its name: `dataDir` from `PAPERHOOK_DATA_DIR`. */
+const schema = z.object({
+  host: z.string().default('127.0.0.1'),
+  port: wholeNumber(0, 65_535).default(8787),
+  publicUrl: urlOf(/^https?:$/, 'https://pdf.example.com')
+    .regex(/^[^?#@]*$/, 'must have no query, fragment or password')
+    .transform((url) => new URL(url).href.replace(/\/+$/, ''))
+    .optional(),
+  dataDir: z
+    .string()
+    .default('./paperhook-data')
+    .transform((path) => resolve(path)),
+  databaseUrl: z
+    .string()
+    .regex(/^postgres(ql)?:\/\//, 'must be a URL such as postgres://user:password@host/paperhook')
+    .optional(),
+  secretKey: secret(32).optional(),
+  apiKey: bearerKey
+    .refine((key) => !key.startsWith('phk_test_'), 'is a live key, so it must not start with phk_test_')
+    .optional(),
+  adminKey: bearerKey.optional(),
+  allowNetworks: z
+    .string()
+    .default('')
+    .transform((list) => list.split(/[\s,]+/).filter(Boolean))
+    .refine(
+      (networks) => networks.every(isNetwork),
+      'must be CIDR ranges with commas between, such as 127.0.0.1/32,10.0.0.0/8',
+    ),
+  logLevel: z
+    .enum(['debug', 'info', 'warn', 'error', 'silent'], 'must be debug, info, warn, error or silent')
+    .default('info'),
+});
+
+export type Settings = z.output<typeof schema> & { limits: Limits };
+
+type Environment = Record<string, string | undefined>;
+
+export function readSettings(env: Environment): Settings {
+  const limitsSchema = z.object(
+    Object.fromEntries(
+      Object.entries(defaultLimits).map(([name, value]) => [name, wholeNumber(1, 2 ** 40).default(value)]),
+    ),
+  );
+  const settings = { ...read(schema, 'PAPERHOOK_', env), limits: read(limitsSchema, 'PAPERHOOK_MAX_', env) as Limits };
+  if (settings.databaseUrl && !settings.secretKey) {
+    throw new StartError('PAPERHOOK_SECRET_KEY is required with PostgreSQL. Make one with: openssl rand -hex 32');
+  }
+  if (settings.adminKey && settings.adminKey === settings.apiKey) {
+    throw new StartError('PAPERHOOK_ADMIN_KEY must differ from PAPERHOOK_API_KEY.');
+  }
+  return settings;
+}
+
+function read<Schema extends z.ZodObject>(object: Schema, prefix: string, env: Environment): z.output<Schema> {
+  const variable = (name: string): string => prefix + name.replace(/[A-Z]/g, '_$&').toUpperCase();
+  // An empty variable counts as unset, since that is what Compose passes for one.
+  const result = object.safeParse(
+    Object.fromEntries(Object.keys(object.shape).map((name) => [name, env[variable(name)] || undefined])),
+  );
+  if (result.success) return result.data;
+  const [issue] = result.error.issues;
+  throw new StartError(`${variable(String(issue?.path[0]))} ${issue?.message}.`);
+}

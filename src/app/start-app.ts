@@ -1,0 +1,77 @@
+import { setMaxListeners } from 'node:events';
+import { type AddressInfo, isIPv6 } from 'node:net';
+import { ensureFirstAccount, issueFirstKey } from '../accounts/index.js';
+import { MINUTE } from '../platform/clock.js';
+import type { Api } from '../platform/http/api.js';
+import type { Platform } from '../platform/platform.js';
+import { repeat } from '../platform/repeat.js';
+import { StartError } from '../platform/start-error.js';
+import { createServer } from './http/create-server.js';
+import { openPlatform, type Surroundings } from './open-platform.js';
+import type { Settings } from './settings.js';
+import { Teardown } from './teardown.js';
+import { type Capabilities, wireCapabilities } from './wire-capabilities.js';
+
+export interface App extends Capabilities {
+  platform: Platform;
+  /** Where this node listens. */
+  url: string;
+  firstAccountId: string;
+  /** Only at the first start, unless the operator supplied one. */
+  firstKey: string | null;
+  /** Finishes what is in flight, then closes everything. */
+  stop(): Promise<void>;
+}
+
+const SWEEP_INTERVAL = 10 * MINUTE;
+
+export async function startApp(settings: Settings, surroundings: Surroundings): Promise<App> {
+  const teardown = new Teardown(surroundings.log);
+  const stopping = new AbortController();
+  // Every long poll listens to it.
+  setMaxListeners(0, stopping.signal);
+  /** These stop side by side, and before anything that they use. */
+  const running: (() => Promise<unknown>)[] = [];
+  let stopped: Promise<void> | undefined;
+  const stop = (): Promise<void> => {
+    stopping.abort();
+    stopped ??= Promise.allSettled(running.map((stopOne) => stopOne())).then(() => teardown.run());
+    return stopped;
+  };
+
+  try {
+    let url = '';
+    const node = { publicUrl: () => settings.publicUrl ?? url, stopping: stopping.signal };
+    const platform = await openPlatform(settings, surroundings, teardown, node);
+    const firstAccountId = await ensureFirstAccount(platform, settings.apiKey);
+    const capabilities = await wireCapabilities(platform, settings, teardown);
+
+    const server = await createServer(platform, settings, capabilities.routes);
+    running.push(() => server.close());
+    url = await listen(server, settings);
+
+    const { dispatcher } = capabilities.webhooks;
+    running.push(() => dispatcher.stop());
+    await dispatcher.start();
+
+    for (const [name, sweep] of Object.entries(capabilities.sweeps))
+      running.push(repeat(platform, `sweep ${name}`, SWEEP_INTERVAL, sweep));
+
+    // Last, so that a start which fails does not use up the one chance to show it.
+    const firstKey = await issueFirstKey(platform, firstAccountId);
+    return { ...capabilities, platform, url, firstAccountId, firstKey, stop };
+  } catch (error) {
+    await stop();
+    throw error;
+  }
+}
+
+async function listen(server: Api, { host, port }: Settings): Promise<string> {
+  await server.ready();
+  await server.listen({ host, port }).catch(({ code }: NodeJS.ErrnoException) => {
+    if (code === 'EADDRINUSE') throw new StartError(`Port ${port} is taken. Stop what uses it, or set PAPERHOOK_PORT.`);
+    throw new StartError(`Cannot listen on ${host} port ${port} (${code}). Check PAPERHOOK_HOST and PAPERHOOK_PORT.`);
+  });
+  const reachable = host === '0.0.0.0' || host === '::' ? '127.0.0.1' : host;
+  return `http://${isIPv6(reachable) ? `[${reachable}]` : reachable}:${(server.server.address() as AddressInfo).port}`;
+}

@@ -1,0 +1,104 @@
+import { createReadStream } from 'node:fs';
+import { Readable } from 'node:stream';
+import { type Clock, HOUR } from '../clock.js';
+import type { Database, Ddl } from '../database/index.js';
+import type { Log } from '../log.js';
+import { newId } from '../new-id.js';
+import type { FileStore } from './file-store.js';
+import type { Storage } from './storage.js';
+
+declare module '../database/database.js' {
+  interface Tables {
+    /** Files that no row points at: not yet, or no longer. */
+    loose_files: { id: string; expires_at: number };
+  }
+}
+
+export const fileTables = ({ key }: Ddl): string => `
+  create table loose_files (id ${key} primary key, expires_at bigint not null);
+  create index loose_files_by_expiry on loose_files (expires_at);
+`;
+
+/** Longer than any upload may take. */
+const TIME_TO_KEEP = 2 * HOUR;
+/** The expiry of a file that can no longer be kept, so that its bytes may go. */
+const DOOMED = 0;
+const SWEEP_SIZE = 200;
+
+export function createFileStore(
+  { database, clock, log }: { database: Database; clock: Clock; log: Log },
+  storage: Storage,
+): FileStore {
+  const lock = newId('files');
+
+  const remove = async (keys: string[]): Promise<void> => {
+    if (keys.length === 0) return;
+    for (const key of keys) await storage.remove(key);
+    await database.write(lock, (tx) => tx.db.deleteFrom('loose_files').where(tx.oneOf('id', keys)).execute());
+  };
+  const abandon: FileStore['abandon'] = async (keys) => {
+    if (keys.length === 0) return;
+    const doomed = await database.write(lock, (tx) =>
+      tx.db
+        .updateTable('loose_files')
+        .set({ expires_at: DOOMED })
+        .where(tx.oneOf('id', keys))
+        .returning('id')
+        .execute(),
+    );
+    await remove(doomed.map(({ id }) => id));
+  };
+
+  return {
+    open: storage.open,
+    borrow: storage.borrow,
+    abandon,
+    async put(source) {
+      const key = newId('file');
+      // The stream may fail while the row is written; reading it then reports that.
+      if (source instanceof Readable) source.on('error', () => {});
+      await database.write(lock, (tx) =>
+        tx.insertMany('loose_files', [{ id: key, expires_at: clock.now() + TIME_TO_KEEP }]),
+      );
+      try {
+        const content =
+          source instanceof Readable || source instanceof Uint8Array ? source : createReadStream(source.path);
+        return { key, size: await storage.write(key, content) };
+      } catch (error) {
+        // At once, since half a file may be what fills the disk.
+        await remove([key]).catch(() => {});
+        throw error;
+      }
+    },
+    async keep(tx, keys) {
+      if (keys.length === 0) return;
+      const kept = await tx.db
+        .deleteFrom('loose_files')
+        .where(tx.oneOf('id', keys))
+        .where('expires_at', '>', DOOMED)
+        .executeTakeFirstOrThrow();
+      if (Number(kept.numDeletedRows) !== keys.length) throw new Error('A file was swept before it was kept');
+    },
+    async discard(tx, keys) {
+      await tx.insertMany(
+        'loose_files',
+        keys.map((id) => ({ id, expires_at: DOOMED })),
+      );
+      tx.afterCommit(() => {
+        remove(keys).catch((error: unknown) => log.warn({ err: error }, 'Could not remove files; the next sweep will'));
+      });
+    },
+    async sweep(before = clock.now()) {
+      for (;;) {
+        const expired = await database.db
+          .selectFrom('loose_files')
+          .select('id')
+          .where('expires_at', '<=', before)
+          .limit(SWEEP_SIZE)
+          .execute();
+        if (expired.length === 0) return;
+        await abandon(expired.map(({ id }) => id));
+      }
+    },
+  };
+}

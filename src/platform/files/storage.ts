@@ -1,0 +1,10 @@
+import type { Readable } from 'node:stream';
+import type { FileStore } from './file-store.js';
+
+/** Where the bytes are. */
+export interface Storage extends Pick<FileStore, 'open' | 'borrow'> {
+  /** Resolves with the size once the file is durable. */
+  write(key: string, source: Uint8Array | Readable): Promise<number>;
+  /** A file that is not there is no error. */
+  remove(key: string): Promise<void>;
+}

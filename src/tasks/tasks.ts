@@ -1,0 +1,43 @@
+import type { Transaction } from '../platform/database/index.js';
+
+/** Background work on one object. That object's row stays the truth: a task only says when to look at it. */
+export interface Task {
+  kind: string;
+  subjectId: string;
+  accountId: string;
+  /** Makes it a timer. */
+  runAt?: number;
+  /** Work that nobody waits for one by one, such as a batch's items. All other work goes ahead of it. */
+  bulk?: boolean;
+}
+
+export interface RunningTask {
+  subjectId: string;
+  accountId: string;
+  /** How many earlier runs threw. */
+  failures: number;
+  /** Aborted when this node gives the task up, so that it will run again: at a stop that could wait no longer. */
+  signal: AbortSignal;
+}
+
+export interface TaskHandler {
+  /** `pdf` work shares a few slots. `light` work, such as timers and mail, never waits behind it. */
+  pool: 'pdf' | 'light';
+  /** Runs at least once, and after a crash perhaps twice at once. When it throws it runs again later, ever less often. */
+  run(task: RunningTask): Promise<void>;
+}
+
+export interface Tasks {
+  /** Stored with the caller's change. There is one task for a kind and subject: scheduling it again replaces it. */
+  schedule(tx: Transaction, tasks: Task[]): Promise<void>;
+  /** Forgets tasks that are no longer needed. A run that is under way goes on. */
+  drop(tx: Transaction, kind: string, subjectIds: string[]): Promise<void>;
+  /** Begins to run tasks on this node, by kind. Accounts take turns. */
+  start(handlers: Record<string, TaskHandler>): Promise<void>;
+  /** Starts nothing more, and waits for the runs that are under way. */
+  stop(): Promise<void>;
+  /** Resolves when nothing is due or running. */
+  drain(): Promise<void>;
+  /** How many tasks of each kind are due or running, on all nodes. */
+  depth(): Promise<Record<string, number>>;
+}

@@ -1,0 +1,70 @@
+import { z } from 'zod';
+import { pageQuery, text, time } from '../../platform/http/schemas.js';
+
+const status = z.enum(['pending', 'retrying', 'success', 'failed']);
+
+const result = {
+  response_status: z.int().nullable(),
+  response_body: z.string().nullable().describe('The start of the answer'),
+  duration_ms: z.int().nullable(),
+  error: z.string().nullable().describe('Why it failed, in plain words'),
+};
+
+export const deliverySchema = z
+  .object({
+    id: z.string(),
+    object: z.literal('delivery'),
+    event_id: z.string(),
+    event_type: z.string().describe("The event's name in the endpoint's profile"),
+    endpoint_id: z.string(),
+    status,
+    test: z.boolean(),
+    attempt_count: z.int().describe('In the current round: a replay counts from 0 again'),
+    next_attempt_at: time.nullable(),
+    created_at: time,
+    ...result,
+  })
+  .meta({ id: 'Delivery' });
+
+const attemptSchema = z
+  .object({
+    number: z.int(),
+    replay: z.boolean(),
+    started_at: time,
+    ...result,
+    request_headers: z.record(z.string(), z.string()).describe("The values of the endpoint's own headers are masked"),
+    request_body: z
+      .string()
+      .nullable()
+      .describe("Null when it was the delivery's `request_body`; a renewed link makes it differ"),
+  })
+  .meta({ id: 'Attempt' });
+
+export const deliveryWithAttempts = deliverySchema
+  .extend({
+    request_body: z.string().describe('The body of the latest attempt, or of the first when none has been made'),
+    attempts: z.array(attemptSchema).describe('Oldest first, over all rounds'),
+  })
+  .meta({ id: 'DeliveryWithAttempts' });
+
+export const deliveriesQuery = pageQuery.extend({
+  cursor: z
+    .string()
+    .regex(/^\d{1,15}$/, 'must be the next_cursor of the page before')
+    .optional(),
+  status: status.optional(),
+  event_type: text(200).optional(),
+});
+
+export const testBody = z.strictObject({
+  event: z.string().max(200).optional().describe("A name in the endpoint's profile, to send a sample of"),
+});
+
+export const recoverBody = z.strictObject({ since: time, until: time.optional() });
+
+export const recoveredSchema = z.object({ count: z.int().describe('How many deliveries will be sent again') });
+
+export type Delivery = z.output<typeof deliverySchema>;
+export type DeliveryStatus = Delivery['status'];
+export type DeliveryWithAttempts = z.output<typeof deliveryWithAttempts>;
+export type DeliveriesQuery = z.output<typeof deliveriesQuery>;

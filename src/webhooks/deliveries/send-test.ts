@@ -1,0 +1,35 @@
+import type { Transaction } from '../../platform/database/index.js';
+import type { Owner } from '../../platform/http/api.js';
+import { findEndpoint } from '../endpoints/find-endpoint.js';
+import { type Engine, profileOf } from '../engine.js';
+import { carriesAsOwn, unknownName } from '../events/check-names.js';
+import { publishEvents } from '../events/publish-events.js';
+import { deliveryId } from './delivery-id.js';
+import { findDelivery } from './read-delivery.js';
+import type { Delivery } from './schemas.js';
+import { presentDelivery } from './select-deliveries.js';
+
+export async function sendTest(
+  engine: Engine,
+  tx: Transaction,
+  owner: Owner,
+  endpointId: string,
+  eventName?: string,
+): Promise<Delivery> {
+  const endpoint = await findEndpoint(tx, owner, endpointId);
+  await engine.checkMayReceive?.(tx, owner.accountId);
+  const profile = profileOf(engine, endpoint);
+  const name = eventName ?? profile.bareTest;
+  const sample = carriesAsOwn(engine, profile, name) ? { type: name, data: {} } : profile.types.get(name)?.sample;
+  if (!sample) throw unknownName(profile, 'event', name);
+
+  const [eventId] = await publishEvents(engine, tx, owner.accountId, [
+    {
+      type: sample.type,
+      data: JSON.stringify(sample.data),
+      livemode: endpoint.mode !== 'test',
+      testRecipient: { endpointId, name },
+    },
+  ]);
+  return presentDelivery((await findDelivery(tx, owner, deliveryId(eventId as string, 0))).delivery);
+}

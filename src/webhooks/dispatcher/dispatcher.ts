@@ -1,0 +1,156 @@
+import { EventEmitter, once } from 'node:events';
+import { SECOND } from '../../platform/clock.js';
+import { newId } from '../../platform/new-id.js';
+import { repeat } from '../../platform/repeat.js';
+import { DELIVERIES_DUE, type Engine } from '../engine.js';
+import { type Claim, type Claimed, LEASE_GRACE } from './claim-deliveries.js';
+import { makeAttempt, type Outcome } from './make-attempt.js';
+import { findDueEndpoints } from './read-queues.js';
+import { takeTurn } from './take-turn.js';
+import { targetCache } from './target.js';
+import { WaitingLine } from './waiting-line.js';
+
+/** A turn blocks the event loop, so it is kept to a few milliseconds. */
+const ENDPOINTS_PER_TURN = 32;
+const CLAIMS_PER_TURN = 256;
+const OUTCOMES_PER_TURN = 512;
+/** A commit wakes the dispatcher. This poll only catches a lost signal, and the leases of a node that died. */
+const POLL_INTERVAL = SECOND;
+const RETRY_AFTER_FAULT = SECOND / 2;
+/**
+ * Past either figure, each endpoint is held to one request. So hanging receivers cannot take every socket or all the
+ * memory, and a healthy one beside them still gets its turns.
+ */
+const CROWDED_REQUESTS = 4096;
+const CROWDED_BYTES = 128 * 2 ** 20;
+
+/** Sends what is due. Requests run on their own; their outcomes are settled in batches, by whichever turn comes next. */
+export class Dispatcher {
+  readonly #engine: Engine;
+  readonly #line: WaitingLine;
+  readonly #targetOf: ReturnType<typeof targetCache>;
+  /** Turns of different nodes need not wait for each other: they lock the endpoints that they touch. */
+  readonly #lock = newId('dispatcher');
+  readonly #progress = new EventEmitter();
+  readonly #outcomes: Outcome[] = [];
+  #inFlight = 0;
+  #bytesInFlight = 0;
+  #turning = false;
+  #stopping = false;
+  #stopWatching = async (): Promise<void> => {};
+
+  constructor(engine: Engine) {
+    this.#engine = engine;
+    this.#line = new WaitingLine(engine.clock, () => this.#wake());
+    this.#targetOf = targetCache(engine);
+  }
+
+  async start(): Promise<void> {
+    const { database, clock } = this.#engine;
+    // A SQLite database has one process, so any lease in it was that of a process which has died.
+    if (database.dialect === 'sqlite') {
+      await database.write(this.#lock, ({ db }) =>
+        db
+          .updateTable('pending_deliveries')
+          .set({ lease: null, due_at: clock.now() })
+          .where('lease', 'is not', null)
+          .execute(),
+      );
+    }
+    const stopListening = database.signals.on(DELIVERIES_DUE, (id) => this.#line.join(id));
+    const stopPolling = repeat(this.#engine, 'look for due deliveries', POLL_INTERVAL, () => this.#poll());
+    this.#stopWatching = () => {
+      stopListening();
+      return stopPolling();
+    };
+  }
+
+  /** Claims nothing more, and resolves when the requests in flight have ended and are settled. */
+  async stop(): Promise<void> {
+    this.#stopping = true;
+    await this.#stopWatching();
+    await this.#quiet(0);
+    this.#line.clear();
+  }
+
+  /** Resolves when all that is due has been sent and settled, but for at most `hanging` requests. */
+  async drain(hanging = 0): Promise<void> {
+    await this.#poll();
+    await this.#quiet(hanging);
+  }
+
+  async #quiet(hanging: number): Promise<void> {
+    while (this.#turning || this.#inFlight > hanging) await once(this.#progress, 'quiet');
+  }
+
+  async #poll(): Promise<void> {
+    for (const { id } of await findDueEndpoints(this.#engine.database, this.#engine.clock.now())) this.#line.join(id);
+  }
+
+  #wake(): void {
+    if (this.#turning) return;
+    this.#turning = true;
+    // Not at once, so that the other signals of the same commit are in the first turn.
+    queueMicrotask(() => void this.#takeTurns());
+  }
+
+  async #takeTurns(): Promise<void> {
+    const { clock, log } = this.#engine;
+    while (this.#outcomes.length > 0 || (this.#line.length > 0 && !this.#stopping)) {
+      try {
+        await this.#takeTurn();
+      } catch (error) {
+        log.error({ err: error }, 'Could not settle or claim deliveries; will try again');
+        // Their leases run out, and they are sent again.
+        if (this.#stopping) this.#outcomes.length = 0;
+        else await new Promise<void>((resolve) => clock.after(RETRY_AFTER_FAULT, resolve));
+      }
+    }
+    this.#turning = false;
+    this.#progress.emit('quiet');
+  }
+
+  async #takeTurn(): Promise<void> {
+    let outcomes: Outcome[] | undefined;
+    let endpointIds: string[] | undefined;
+    let claimed: Claimed;
+    try {
+      claimed = await this.#engine.database.write(this.#lock, (tx) => {
+        // Taken as late as can be, so that the batch holds all that has ended by then.
+        outcomes ??= this.#outcomes.splice(0, OUTCOMES_PER_TURN);
+        endpointIds ??= this.#stopping ? [] : this.#line.take(ENDPOINTS_PER_TURN);
+        const crowded = this.#inFlight >= CROWDED_REQUESTS || this.#bytesInFlight >= CROWDED_BYTES;
+        return takeTurn(this.#engine, tx, outcomes, endpointIds, {
+          cap: crowded ? 1 : Number.POSITIVE_INFINITY,
+          share: Math.ceil(CLAIMS_PER_TURN / endpointIds.length),
+          targetOf: this.#targetOf,
+        });
+      });
+    } catch (error) {
+      this.#outcomes.unshift(...(outcomes ?? []));
+      for (const id of endpointIds ?? []) this.#line.join(id);
+      throw error;
+    }
+    for (const claim of claimed.claims) this.#send(claim);
+    for (const id of claimed.unfinished) this.#line.join(id);
+    for (const [id, at] of claimed.wakeAt) this.#line.joinAt(id, at);
+    // An endpoint whose turn came before its outcome was settled had no slot then, and has one now.
+    for (const { delivery } of outcomes ?? [])
+      if (!endpointIds?.includes(delivery.endpoint_id)) this.#line.join(delivery.endpoint_id);
+  }
+
+  #send(claim: Claim): void {
+    const { delivery, target, event } = claim;
+    // A node that was frozen since it claimed must not send what another may have taken over.
+    if (this.#engine.clock.now() + target.timeout > delivery.due_at - LEASE_GRACE / 4) return;
+    const bytes = event.data.length;
+    this.#inFlight += 1;
+    this.#bytesInFlight += bytes;
+    void makeAttempt(this.#engine, claim).then((outcome) => {
+      this.#inFlight -= 1;
+      this.#bytesInFlight -= bytes;
+      this.#outcomes.push(outcome);
+      this.#line.join(outcome.delivery.endpoint_id);
+    });
+  }
+}

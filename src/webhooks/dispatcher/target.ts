@@ -1,0 +1,51 @@
+import { SECOND } from '../../platform/clock.js';
+import { type Credentials, masked, openCredentials } from '../endpoints/credentials.js';
+import { type Engine, profileOf } from '../engine.js';
+import type { Profile } from '../profile.js';
+import type { EndpointRow } from '../tables.js';
+
+/** An endpoint, made ready to send to. */
+export interface Target {
+  profile: Profile;
+  origin: string;
+  path: string;
+  timeout: number;
+  credentials: Credentials;
+  /** All but the profile's headers: as sent, and as logged. */
+  headers: Record<string, string>;
+  loggedHeaders: Record<string, string>;
+}
+
+const FIXED_HEADERS = { 'content-type': 'application/json', 'user-agent': 'Paperhook' };
+const CACHED_TARGETS = 10_000;
+
+/** Remembers each endpoint's target, so that its secrets are not decrypted at every turn. */
+export function targetCache(engine: Engine): (endpoint: EndpointRow) => Target {
+  const cache = new Map<string, { sealed: string; target: Target }>();
+  return (endpoint) => {
+    // Every change of settings seals the credentials again under a new nonce, so they tell when this is stale.
+    const cached = cache.get(endpoint.id);
+    if (cached?.sealed === endpoint.sealed_credentials) return cached.target;
+    if (cache.size >= CACHED_TARGETS) cache.clear();
+    const target = targetOf(engine, endpoint);
+    cache.set(endpoint.id, { sealed: endpoint.sealed_credentials, target });
+    return target;
+  };
+}
+
+function targetOf(engine: Engine, endpoint: EndpointRow): Target {
+  const profile = profileOf(engine, endpoint);
+  const credentials = openCredentials(engine.vault, endpoint);
+  const { headers, authorization } = credentials;
+  const secretHeaders = authorization ? { ...headers, authorization } : headers;
+  const url = new URL(endpoint.url);
+  return {
+    profile,
+    origin: url.origin,
+    path: url.pathname + url.search,
+    timeout: Math.ceil((endpoint.timeout_seconds ?? profile.timeoutSeconds) * SECOND),
+    credentials,
+    headers: { ...FIXED_HEADERS, ...secretHeaders },
+    loggedHeaders: { ...FIXED_HEADERS, ...masked(secretHeaders) },
+  };
+}

@@ -1,0 +1,74 @@
+import { ApiError, invalid } from '../../platform/api-error.js';
+import type { Reader } from '../../platform/database/index.js';
+import type { Owner } from '../../platform/http/api.js';
+import { AddressRefusedError, splitCredentials } from '../../platform/outbound/index.js';
+import { type Engine, type KnownProfile, profileOf } from '../engine.js';
+import { checkFilter } from '../events/check-names.js';
+import type { EndpointRow } from '../tables.js';
+import { type Credentials, openCredentials, sealCredentials, unmasked } from './credentials.js';
+import type { EndpointSettings } from './schemas.js';
+
+/** Set by the sender, or part of how the request is framed. */
+const RESERVED_HEADERS =
+  /^(content-(type|length|encoding)|host|user-agent|connection|keep-alive|transfer-encoding|te|trailer|upgrade|expect|proxy-connection|__proto__)$/;
+
+/** Looks the name up, so it comes before the transaction. */
+export async function checkAddress({ outbound }: Engine, url: string | undefined): Promise<void> {
+  if (url === undefined) return;
+  await outbound.checkUrl(url).catch((error: unknown) => {
+    throw error instanceof AddressRefusedError ? new ApiError(422, 'address_refused', `url: ${error.message}`) : error;
+  });
+}
+
+/** Checks what a caller gave, and returns the endpoint with it in place. */
+export async function applySettings(
+  engine: Engine,
+  reader: Reader,
+  owner: Owner,
+  endpoint: EndpointRow,
+  { url, events, headers, retry_schedule, ordered, ...plain }: EndpointSettings,
+): Promise<EndpointRow> {
+  const profile = profileOf(engine, endpoint);
+  const row = { ...endpoint, ...plain };
+  const credentials = openCredentials(engine.vault, endpoint);
+
+  if (!owner.livemode && row.mode !== 'test')
+    throw invalid('mode', 'a test key makes only test endpoints. Use a live key.');
+  if (plain.template_id && (await engine.templateExists?.(reader, owner.accountId, plain.template_id)) === false) {
+    throw invalid('template_id', `there is no template ${plain.template_id}.`);
+  }
+  if (events) {
+    for (const filter of events) checkFilter(engine, profile, filter);
+    row.events = JSON.stringify([...new Set(events)]);
+  }
+  if (url !== undefined) {
+    const address = splitCredentials(url);
+    // The URL is shown without its credentials, so writing that same URL back must not drop them.
+    if (address.authorization || address.url.href !== endpoint.url) credentials.authorization = address.authorization;
+    row.url = address.url.href;
+  }
+  if (headers) credentials.headers = unmasked(headers, credentials.headers);
+  checkHeaders(profile, credentials);
+  if (retry_schedule !== undefined) row.retry_schedule = retry_schedule && JSON.stringify(retry_schedule);
+  if (ordered !== undefined) row.ordered = Number(ordered);
+  if (row.rate_limit !== endpoint.rate_limit) row.next_send_at = Math.min(row.next_send_at, engine.clock.now() + 1000);
+  return { ...row, sealed_credentials: sealCredentials(engine.vault, credentials) };
+}
+
+function checkHeaders(profile: KnownProfile, { headers, authorization }: Credentials): void {
+  const seen = new Set<string>();
+  for (const name of Object.keys(headers)) {
+    const lowerName = name.toLowerCase();
+    if (RESERVED_HEADERS.test(lowerName) || profile.headerNames.includes(lowerName)) {
+      throw invalid(`headers.${name}`, 'Paperhook sets this header itself. Use another name.');
+    }
+    if (lowerName === 'authorization' && authorization) {
+      throw invalid(
+        `headers.${name}`,
+        'the URL has a user and password, which are sent in this header. Keep one of the two.',
+      );
+    }
+    if (seen.has(lowerName)) throw invalid(`headers.${name}`, 'is given twice.');
+    seen.add(lowerName);
+  }
+}

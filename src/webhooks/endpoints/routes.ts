@@ -1,0 +1,134 @@
+import { z } from 'zod';
+import { HOUR, isoTime } from '../../platform/clock.js';
+import type { Api } from '../../platform/http/api.js';
+import { createOnce } from '../../platform/http/create-once.js';
+import { idParams, noContent, optionalBody, pageOf, pageQuery } from '../../platform/http/schemas.js';
+import { attemptsByHour } from '../deliveries/count-attempts.js';
+import type { Engine } from '../engine.js';
+import { checkAddress } from './apply-settings.js';
+import { changeEndpoint, deleteEndpoint } from './change-endpoint.js';
+import { createEndpoint } from './create-endpoint.js';
+import { findEndpoint, listEndpoints, presentEndpoint } from './find-endpoint.js';
+import { revealSecret, rotateSecret } from './manage-secret.js';
+import {
+  changeEndpointBody,
+  createEndpointBody,
+  endpointSchema,
+  endpointWithSecret,
+  rotateSecretBody,
+  secretSchema,
+  statsSchema,
+} from './schemas.js';
+
+const tags = ['Endpoints'];
+
+/** Declares a route that creates endpoints. A profile's own route names that profile as the default. */
+export function createEndpointRoute(api: Api, engine: Engine, path: string, profile?: string): void {
+  const summary = profile ? `Create an endpoint, by default with the ${profile} profile` : 'Create an endpoint';
+  api.post(
+    path,
+    { schema: { tags, summary, body: createEndpointBody, response: { 201: endpointWithSecret } } },
+    async (request, reply) => {
+      const { caller, body } = request;
+      await checkAddress(engine, body.url);
+      const endpoint = await createOnce(engine, request, (tx) =>
+        createEndpoint(engine, tx, caller, { profile, ...body }),
+      );
+      return reply.code(201).send(endpoint);
+    },
+  );
+}
+
+export function endpointRoutes(api: Api, engine: Engine): void {
+  const { database, clock } = engine;
+  const one = { tags, params: idParams };
+
+  createEndpointRoute(api, engine, '/v1/webhooks');
+
+  api.get(
+    '/v1/webhooks',
+    {
+      schema: {
+        tags,
+        summary: 'List endpoints, newest first',
+        querystring: pageQuery,
+        response: { 200: pageOf(endpointSchema) },
+      },
+    },
+    ({ caller, query }) => listEndpoints(engine, caller, query),
+  );
+
+  api.get(
+    '/v1/webhooks/:id',
+    { schema: { ...one, summary: 'Read an endpoint', response: { 200: endpointSchema } } },
+    async ({ caller, params }) => presentEndpoint(engine, await findEndpoint(database, caller, params.id)),
+  );
+
+  api.patch(
+    '/v1/webhooks/:id',
+    {
+      schema: {
+        ...one,
+        summary: 'Change, pause or resume an endpoint',
+        body: changeEndpointBody,
+        response: { 200: endpointSchema },
+      },
+    },
+    ({ caller, params, body }) => changeEndpoint(engine, caller, params.id, body),
+  );
+
+  api.delete(
+    '/v1/webhooks/:id',
+    { schema: { ...one, summary: 'Delete an endpoint and its deliveries', response: { 204: noContent } } },
+    async ({ caller, params }, reply) => {
+      await deleteEndpoint(engine, caller, params.id);
+      return reply.code(204).send(null);
+    },
+  );
+
+  api.get(
+    '/v1/webhooks/:id/secret',
+    { schema: { ...one, summary: 'Show the secret again, where the profile allows', response: { 200: secretSchema } } },
+    ({ caller, params }) => revealSecret(engine, caller, params.id),
+  );
+
+  api.post(
+    '/v1/webhooks/:id/secret/rotate',
+    {
+      schema: {
+        ...one,
+        summary: 'Replace the secret',
+        body: optionalBody(rotateSecretBody),
+        response: { 200: secretSchema },
+      },
+    },
+    (request) =>
+      createOnce(engine, request, (tx) =>
+        rotateSecret(engine, tx, request.caller, request.params.id, request.body.overlap_seconds),
+      ),
+  );
+
+  api.get(
+    '/v1/webhooks/:id/stats',
+    {
+      schema: {
+        ...one,
+        summary: 'Count attempts by the hour, oldest first; hours with none are left out',
+        querystring: z.strictObject({ hours: z.coerce.number().int().min(1).max(720).default(24) }),
+        response: { 200: statsSchema },
+      },
+    },
+    async ({ caller, params, query }) => {
+      await findEndpoint(database, caller, params.id);
+      const hours = await attemptsByHour(database, params.id, clock.now() - query.hours * HOUR);
+      return {
+        data: hours.map(({ hour, successes, failures, duration_ms }) => ({
+          hour: isoTime(hour),
+          successes,
+          failures,
+          mean_duration_ms: Math.round(duration_ms / (successes + failures)),
+        })),
+      };
+    },
+  );
+}

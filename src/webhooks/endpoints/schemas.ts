@@ -1,0 +1,99 @@
+import { z } from 'zod';
+import { text, time } from '../../platform/http/schemas.js';
+import { disabledReason } from '../event-types.js';
+
+const mode = z.enum(['live', 'test', 'both']);
+
+/** A delivery is given up after 30 days, so a schedule must end before that. */
+const LONGEST_SCHEDULE_DAYS = 28;
+
+const settings = z.strictObject({
+  name: text(200).nullable(),
+  url: text(2048).refine(URL.canParse, 'must be a full address, such as https://example.com/hooks'),
+  events: z
+    .array(text(200))
+    .min(1)
+    .max(200)
+    .describe("Names in the endpoint's profile, patterns such as `job.*`, or `*`"),
+  template_id: z.int().positive().nullable().describe('Receive only the renders of this template'),
+  mode,
+  headers: z
+    .record(
+      z.string().regex(/^[\w!#$%&'*+.^`|~-]{1,100}$/, 'is not a valid header name'),
+      z
+        .string()
+        .max(4096)
+        .regex(/^[\t\x20-\x7e]*$/, 'must be printable ASCII on one line'),
+    )
+    .refine((headers) => Object.keys(headers).length <= 20, 'may hold at most 20 headers')
+    .describe('Sent with every request. The values are never shown again'),
+  retry_schedule: z
+    .array(z.number().min(0))
+    .max(100)
+    .refine(
+      (waits) => waits.reduce((sum, wait) => sum + wait, 0) <= LONGEST_SCHEDULE_DAYS * 86_400,
+      `must add up to ${LONGEST_SCHEDULE_DAYS} days or less`,
+    )
+    .nullable()
+    .describe("Seconds between attempts; null for the profile's own"),
+  timeout_seconds: z.number().positive().max(120).nullable().describe("Null for the profile's own"),
+  max_in_flight: z.int().min(1).max(1000),
+  rate_limit: z.number().min(0.001).max(100_000).nullable().describe('Requests a second'),
+  ordered: z.boolean().describe('One at a time, in publishing order'),
+});
+
+export const createEndpointBody = settings
+  .partial()
+  .required({ url: true })
+  .extend({ profile: z.string().optional(), secret: text(1024).min(1).optional() });
+
+export const changeEndpointBody = settings.partial().extend({
+  status: z.enum(['active', 'disabled']).optional(),
+  profile: z.string().optional().describe('Cannot be changed'),
+});
+
+export const endpointSchema = z
+  .object({
+    id: z.string(),
+    object: z.literal('webhook_endpoint'),
+    name: z.string().nullable(),
+    url: z.string(),
+    profile: z.string(),
+    events: z.array(z.string()),
+    template_id: z.int().nullable(),
+    mode,
+    status: z.enum(['active', 'disabled']),
+    disabled_reason: disabledReason.nullable(),
+    held: z.boolean().describe("Deliveries wait, because the account's plan has no webhooks"),
+    failing_since: time.nullable(),
+    created_at: time,
+    headers: z.record(z.string(), z.string()).describe('The values are masked'),
+    retry_schedule: z.array(z.number()),
+    timeout_seconds: z.number(),
+    max_in_flight: z.int(),
+    rate_limit: z.number().nullable(),
+    ordered: z.boolean(),
+  })
+  .meta({ id: 'Endpoint' });
+
+export const endpointWithSecret = endpointSchema.extend({ secret: z.string() }).meta({ id: 'EndpointWithSecret' });
+
+export const rotateSecretBody = z.strictObject({
+  overlap_seconds: z
+    .int()
+    .min(0)
+    .max(30 * 86_400)
+    .optional()
+    .describe('For how long the old secret signs too'),
+});
+
+export const secretSchema = z.object({ secret: z.string() });
+
+export const statsSchema = z.object({
+  data: z.array(z.object({ hour: time, successes: z.int(), failures: z.int(), mean_duration_ms: z.number() })),
+});
+
+export type Endpoint = z.output<typeof endpointSchema>;
+export type EndpointSettings = Partial<z.output<typeof settings>>;
+export type CreateEndpoint = z.output<typeof createEndpointBody>;
+export type ChangeEndpoint = z.output<typeof changeEndpointBody>;

@@ -1,0 +1,78 @@
+import type { Reader, Transaction } from '../platform/database/index.js';
+import type { Platform } from '../platform/platform.js';
+import { engineEventTypes } from './event-types.js';
+import type { Router } from './events/route-event.js';
+import type { EventType, Profile, ProfileEventType, SignLink } from './profile.js';
+import { standardProfile } from './standard-profile.js';
+
+/** What the engine needs from the folders above it. */
+export interface EngineHooks {
+  signLink: SignLink;
+  defaultProfile(reader: Reader, accountId: string): Promise<string>;
+  /** Throws the `ApiError` that refuses a new endpoint or a test, for an account whose deliveries are held. */
+  checkMayReceive?(tx: Transaction, accountId: string): Promise<void>;
+  templateExists?(reader: Reader, accountId: string, templateId: number): Promise<boolean>;
+  /** Runs in the transaction that switches a failing endpoint off. */
+  onSwitchedOff?(
+    tx: Transaction,
+    endpoint: { id: string; accountId: string; name: string | null; url: string; reason: 'gone' | 'failing' },
+  ): Promise<void>;
+  /** Runs for each attempt that this node made, for metrics. `waitedMs` is from when it fell due to its start. */
+  onAttempt?(attempt: {
+    succeeded: boolean;
+    responseStatus: number | null;
+    durationMs: number;
+    waitedMs: number;
+  }): void;
+}
+
+export interface KnownProfile extends Profile {
+  types: Map<string, ProfileEventType>;
+}
+
+export interface Engine extends Platform, EngineHooks {
+  profiles: Map<string, KnownProfile>;
+  /** The first words of the built-in types, which an account's own may not use. */
+  reservedPrefixes: Set<string>;
+  routers: Map<string, { revision: string; route: Router }>;
+}
+
+export interface EngineOptions extends EngineHooks {
+  /** Those beside `standard`. */
+  profiles: Profile[];
+  eventTypes: EventType[];
+}
+
+export const prefixOf = (type: string): string => (type.split('.', 1)[0] as string).toLowerCase();
+
+export function createEngine(platform: Platform, { profiles, eventTypes, ...hooks }: EngineOptions): Engine {
+  const builtIn = [...eventTypes, ...engineEventTypes];
+  const withTypes = (profile: Profile): [string, KnownProfile] => [
+    profile.name,
+    { ...profile, types: new Map(profile.eventTypes(builtIn).map((type) => [type.name, type])) },
+  ];
+  return {
+    ...platform,
+    ...hooks,
+    profiles: new Map([standardProfile, ...profiles].map(withTypes)),
+    reservedPrefixes: new Set(builtIn.map(({ type }) => prefixOf(type))),
+    routers: new Map(),
+  };
+}
+
+export function profileOf(engine: Engine, endpoint: { profile: string }): KnownProfile {
+  const profile = engine.profiles.get(endpoint.profile);
+  if (!profile) throw new Error(`An endpoint has the unknown profile ${endpoint.profile}`);
+  return profile;
+}
+
+/** Whether a type is free for an account's own events. A built-in name with no dot, like `ping`, reserves only itself. */
+export function isOwnType(engine: Engine, type: string): boolean {
+  return type.includes('.')
+    ? !engine.reservedPrefixes.has(prefixOf(type))
+    : !engine.profiles.get('standard')?.types.has(type);
+}
+
+/** Signal topics: an endpoint has work, and an account has new events. */
+export const DELIVERIES_DUE = 'due';
+export const EVENTS_PUBLISHED = 'events';

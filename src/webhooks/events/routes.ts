@@ -1,0 +1,129 @@
+import type { FastifyRequest } from 'fastify';
+import { z } from 'zod';
+import { ApiError, tooLarge } from '../../platform/api-error.js';
+import type { Api } from '../../platform/http/api.js';
+import { createOnce, idempotencyKeyOf } from '../../platform/http/create-once.js';
+import { idParams, pageOf } from '../../platform/http/schemas.js';
+import { childTexts, memberText, rawJson } from '../../platform/json-text.js';
+import type { Engine } from '../engine.js';
+import { acceptOwnEvent } from './accept-own-event.js';
+import { namedProfile } from './check-names.js';
+import { listEventTypes } from './list-event-types.js';
+import { mergePublishes } from './merge-publishes.js';
+import { type NewEvent, publishEvents } from './publish-events.js';
+import { findEvent, readFeed } from './read-feed.js';
+import {
+  eventBody,
+  eventTypeSchema,
+  feedQuery,
+  feedSchema,
+  profileQuery,
+  publishBatchBody,
+  publishBody,
+  publishedEvent,
+} from './schemas.js';
+import { bodyOf, LINK_LIFETIME } from './wire-event.js';
+
+const tags = ['Events'];
+
+export function eventRoutes(api: Api, engine: Engine): void {
+  const { database, clock, limits } = engine;
+  const publishMerged = mergePublishes(engine);
+  const publish = (request: FastifyRequest, events: NewEvent[]): Promise<string[]> => {
+    const { accountId } = request.caller;
+    if (idempotencyKeyOf(request) === undefined) return publishMerged(accountId, events);
+    return createOnce(engine, request, (tx) => publishEvents(engine, tx, accountId, events));
+  };
+
+  api.post(
+    '/v1/events',
+    {
+      bodyLimit: limits.eventCallBytes,
+      schema: { tags, summary: 'Publish an event of your own', body: publishBody, response: { 202: publishedEvent } },
+    },
+    async (request, reply) => {
+      const [id] = await publish(request, [
+        acceptOwnEvent(engine, request.caller, request.body.type, request.bodyText, ''),
+      ]);
+      return reply.code(202).send({ id: id as string });
+    },
+  );
+
+  api.post(
+    '/v1/events/batch',
+    {
+      bodyLimit: limits.eventCallBytes,
+      async preValidation({ body }) {
+        const events = body?.events;
+        if (Array.isArray(events) && events.length > limits.eventsPerCall) {
+          throw tooLarge('events', `${limits.eventsPerCall} events in one call`);
+        }
+      },
+      schema: {
+        tags,
+        summary: 'Publish several events, all or none',
+        body: publishBatchBody,
+        response: { 202: z.object({ data: z.array(publishedEvent) }) },
+      },
+    },
+    async (request, reply) => {
+      const texts = childTexts(memberText(request.bodyText, 'events') as string);
+      const events = request.body.events.map(({ type }, index) =>
+        acceptOwnEvent(engine, request.caller, type, texts[index] as string, `events[${index}].`),
+      );
+      const ids = await publish(request, events);
+      return reply.code(202).send({ data: ids.map((id) => ({ id })) });
+    },
+  );
+
+  api.get(
+    '/v1/events',
+    {
+      schema: {
+        tags,
+        summary: 'Read the feed, oldest first and with no gap',
+        querystring: feedQuery,
+        response: { 200: feedSchema },
+      },
+    },
+    ({ caller, query }) => readFeed(engine, caller, query),
+  );
+
+  api.get(
+    '/v1/events/:id',
+    {
+      schema: {
+        tags,
+        summary: 'Read an event',
+        params: idParams,
+        querystring: profileQuery,
+        response: { 200: eventBody },
+      },
+    },
+    async ({ caller, params, query }) => {
+      const profile = namedProfile(engine, query.profile);
+      const event = await findEvent(database, caller, params.id);
+      if (profile.nameOf(event) === null) {
+        throw new ApiError(
+          404,
+          'not_in_profile',
+          `profile: ${profile.name} does not send ${event.type}. Read it in standard.`,
+        );
+      }
+      return rawJson(bodyOf(engine, profile, event, clock.now() + LINK_LIFETIME));
+    },
+  );
+
+  api.get(
+    '/v1/event_types',
+    {
+      schema: {
+        tags,
+        summary: 'List the built-in event types, each with its schema and a sample',
+        querystring: profileQuery,
+        response: { 200: pageOf(eventTypeSchema) },
+      },
+    },
+    async ({ query }) => ({ data: listEventTypes(engine, namedProfile(engine, query.profile)), next_cursor: null }),
+  );
+}

@@ -1,0 +1,67 @@
+import { z } from 'zod';
+import { pageQuery, text, time, waitSeconds } from '../../platform/http/schemas.js';
+import { TYPE_PATTERN } from './check-names.js';
+
+export const eventTypeName = z
+  .string()
+  .max(200)
+  .regex(TYPE_PATTERN, 'must be words of letters, digits, _, : and - joined by dots, such as invoice.paid');
+
+export const publishBody = z.strictObject({
+  type: eventTypeName,
+  data: z
+    .unknown()
+    .refine((data) => data !== undefined, 'is required')
+    .describe('Any JSON. It is delivered as the very text that was sent'),
+});
+
+export const publishBatchBody = z.strictObject({ events: z.array(publishBody).min(1) });
+
+export const publishedEvent = z.object({ id: z.string() });
+
+export const eventSchema = z
+  .object({ id: z.string(), type: z.string(), timestamp: time, livemode: z.boolean(), data: z.unknown() })
+  .meta({ id: 'Event' });
+
+export const profileQuery = z.strictObject({ profile: z.string().default('standard') });
+
+export const eventBody = z.union([
+  eventSchema,
+  z.record(z.string(), z.unknown()).describe('The body in another profile'),
+]);
+
+export const feedQuery = z.strictObject({
+  ...pageQuery.shape,
+  ...profileQuery.shape,
+  after: text(200).optional().describe('Give the events that follow this one'),
+  wait: waitSeconds.describe('Seconds to wait when there is nothing yet'),
+  order: z.enum(['asc', 'desc']).default('asc'),
+  as: z
+    .enum(['json', 'text'])
+    .default('json')
+    .describe('`text` gives `{id, type, body}`, with the exact body as a string'),
+});
+
+export const feedSchema = z.object({
+  data: z.array(z.union([eventBody, z.object({ id: z.string(), type: z.string(), body: z.string() })])),
+  next_cursor: z.string().nullable(),
+  last_event_id: z
+    .string()
+    .nullable()
+    .describe('The `after` for the next call, also when this page is empty or the last'),
+});
+
+export const eventTypeSchema = z
+  .object({
+    type: z.string(),
+    description: z.string(),
+    by_name_only: z.boolean().describe('Not matched by `*` or a pattern'),
+    schema: z.record(z.string(), z.unknown()).describe('JSON Schema of `data`'),
+    sample: z.record(z.string(), z.unknown()).describe('A whole body'),
+  })
+  .meta({ id: 'EventType' });
+
+export type Event = z.output<typeof eventSchema>;
+export type FeedQuery = z.output<typeof feedQuery>;
+export type Feed = z.output<typeof feedSchema>;
+export type EventTypeEntry = z.output<typeof eventTypeSchema>;

@@ -1,0 +1,67 @@
+import type { Reader, Transaction } from '../platform/database/index.js';
+import type { Api, Owner } from '../platform/http/api.js';
+import { stringifyJson } from '../platform/json-text.js';
+import type { Platform } from '../platform/platform.js';
+import { deliveryRoutes } from './deliveries/routes.js';
+import { Dispatcher } from './dispatcher/dispatcher.js';
+import { holdDeliveries } from './endpoints/change-endpoint.js';
+import { createEndpointRoute, endpointRoutes } from './endpoints/routes.js';
+import { createEngine, type EngineOptions } from './engine.js';
+import { publishEvents } from './events/publish-events.js';
+import { eventRoutes } from './events/routes.js';
+import { type Backlog, readBacklog } from './read-backlog.js';
+import { storedEventIds, sweepExpired } from './sweep-expired.js';
+
+export type { Delivery, DeliveryStatus, DeliveryWithAttempts } from './deliveries/schemas.js';
+export type { ChangeEndpoint, CreateEndpoint, Endpoint } from './endpoints/schemas.js';
+export type { EngineHooks } from './engine.js';
+export type { Event, EventTypeEntry, Feed } from './events/schemas.js';
+export type { BodyLinks, EventType, Profile, ProfileEventType, SignedAttempt, SignLink, WireEvent } from './profile.js';
+export { standardProfile } from './standard-profile.js';
+export { webhookTables } from './tables.js';
+
+export interface BuiltInEvent {
+  type: string;
+  /** May hold `rawJson` values. */
+  data: object;
+  /** Set on the success or failure of a render from this template. Endpoints that filter by one get nothing else. */
+  templateId?: number | null;
+}
+
+export interface Webhooks {
+  /** Writes events and their deliveries in the transaction of the change that they announce. Returns their ids. */
+  publish(tx: Transaction, owner: Owner, events: BuiltInEvent[]): Promise<string[]>;
+  holdDeliveries(tx: Transaction, accountId: string, held: boolean): Promise<void>;
+  storedEventIds(reader: Reader, ids: string[]): Promise<Set<string>>;
+  readBacklog(): Promise<Backlog>;
+  sweep(stopping: AbortSignal): Promise<void>;
+  /** `createRoutes` are further paths that create an endpoint, each with the profile that is its default. */
+  routes(api: Api, createRoutes: Record<string, string>): void;
+  profileNames: string[];
+  dispatcher: Dispatcher;
+}
+
+export function createWebhooks(platform: Platform, options: EngineOptions): Webhooks {
+  const engine = createEngine(platform, options);
+  return {
+    publish: (tx, { accountId, livemode }, events) =>
+      publishEvents(
+        engine,
+        tx,
+        accountId,
+        events.map((event) => ({ ...event, data: stringifyJson(event.data), livemode })),
+      ),
+    holdDeliveries,
+    storedEventIds,
+    readBacklog: () => readBacklog(engine),
+    sweep: (stopping) => sweepExpired(engine, stopping),
+    routes(api, createRoutes) {
+      endpointRoutes(api, engine);
+      for (const [path, profile] of Object.entries(createRoutes)) createEndpointRoute(api, engine, path, profile);
+      deliveryRoutes(api, engine);
+      eventRoutes(api, engine);
+    },
+    profileNames: [...engine.profiles.keys()],
+    dispatcher: new Dispatcher(engine),
+  };
+}

@@ -1,0 +1,91 @@
+import type { z } from 'zod';
+
+/** A kind of event that Paperhook itself publishes. */
+export interface EventType {
+  type: string;
+  description: string;
+  /** Of its `data`. */
+  schema: z.ZodType;
+  sample: object;
+}
+
+export interface WireEvent {
+  id: string;
+  type: string;
+  /** JSON text. */
+  data: string;
+  livemode: boolean;
+  createdAt: number;
+}
+
+/** Makes the link to one of the files that an event announces. The same arguments always give the same link. */
+export type SignLink = (subjectId: string, index: number, expiresAt: number) => string;
+
+export interface BodyLinks {
+  expiresAt: number;
+  sign: SignLink;
+}
+
+/** One of a profile's event names. */
+export interface ProfileEventType {
+  name: string;
+  description: string;
+  /** Of the `data` in the profile's body. */
+  schema: z.ZodType;
+  /** A built-in event that the profile sends under this name. */
+  sample: { type: string; data: object };
+  /** Left out of `*` and other patterns. */
+  byNameOnly?: boolean;
+}
+
+export interface SignedAttempt {
+  eventId: string;
+  /** The event's name in the profile. */
+  eventName: string;
+  deliveryId: string;
+  /** From 1 in each round. */
+  number: number;
+  replay: boolean;
+  sentAt: number;
+  body: Uint8Array;
+  /** The current secret, then the one before it while their overlap lasts. */
+  secrets: [string, ...string[]];
+}
+
+export interface Failure {
+  responseStatus: number | null;
+  /** Over all of the endpoint's deliveries, this one included. */
+  failuresInARow: number;
+  failingFor: number;
+}
+
+/** A wire format: data and pure functions. Nothing else in the engine knows which one an endpoint has. */
+export interface Profile {
+  name: string;
+  timeoutSeconds: number;
+  /** Seconds between attempts. */
+  retrySchedule: number[];
+  /** The share by which each wait of that schedule is varied, either way. */
+  jitter: number;
+  honoursRetryAfter: boolean;
+  showsSecretAgain: boolean;
+  /** For how long the old secret also signs after a rotation. Null when a request has room for one signature only. */
+  overlapSeconds: number | null;
+  /** The mode of an endpoint that a live key makes, unless it asks for another. */
+  liveKeyMode: 'live' | 'both';
+  /** Whether an account's own event types are sent too. */
+  carriesOwnEvents: boolean;
+  /** The event name that a test sends when it names none. */
+  bareTest: string;
+  /** The headers that it sets, in lower case. */
+  headerNames: string[];
+  eventTypes(builtIn: EventType[]): ProfileEventType[];
+  /** Null for an event that this profile does not send. */
+  nameOf(event: Pick<WireEvent, 'type' | 'data'>): string | null;
+  /** Only called for an event that has a name. */
+  body(event: WireEvent, links: BodyLinks): string;
+  headers(attempt: SignedAttempt): Record<string, string>;
+  /** What is wrong with a supplied secret, or null. */
+  secretProblem(secret: string): string | null;
+  switchesOff(failure: Failure): 'gone' | 'failing' | null;
+}

@@ -1,0 +1,61 @@
+import { createHmac } from 'node:crypto';
+import { DAY, isoTime } from '../platform/clock.js';
+import type { Profile, WireEvent } from './profile.js';
+
+const SECRET_PREFIX = 'whsec_';
+
+const keyOf = (secret: string): Buffer => Buffer.from(secret.slice(SECRET_PREFIX.length), 'base64');
+
+/** The data is spliced in as text, so it arrives as it was published. */
+export const standardBody = ({ id, type, createdAt, livemode, data }: WireEvent): string =>
+  `{"id":"${id}","type":${JSON.stringify(type)},"timestamp":"${isoTime(createdAt)}","livemode":${livemode},"data":${data}}`;
+
+/** Standard Webhooks 1.0. */
+export const standardProfile: Profile = {
+  name: 'standard',
+  timeoutSeconds: 15,
+  retrySchedule: [5, 300, 1800, 7200, 18_000, 36_000, 50_400, 72_000, 86_400],
+  jitter: 0.1,
+  honoursRetryAfter: true,
+  showsSecretAgain: true,
+  overlapSeconds: 86_400,
+  liveKeyMode: 'live',
+  carriesOwnEvents: true,
+  bareTest: 'ping',
+  headerNames: ['webhook-id', 'webhook-timestamp', 'webhook-signature', 'paperhook-attempt', 'paperhook-replay'],
+
+  eventTypes: (builtIn) =>
+    builtIn.map(({ type, description, schema, sample }) => ({
+      name: type,
+      description,
+      schema,
+      sample: { type, data: sample },
+    })),
+  nameOf: ({ type }) => type,
+  body: standardBody,
+
+  headers({ eventId, number, replay, sentAt, body, secrets }) {
+    const timestamp = String(Math.floor(sentAt / 1000));
+    const sign = (secret: string): string =>
+      `v1,${createHmac('sha256', keyOf(secret)).update(`${eventId}.${timestamp}.`).update(body).digest('base64')}`;
+    const headers: Record<string, string> = {
+      'webhook-id': eventId,
+      'webhook-timestamp': timestamp,
+      'webhook-signature': secrets.map(sign).join(' '),
+      'paperhook-attempt': String(number),
+    };
+    if (replay) headers['paperhook-replay'] = 'true';
+    return headers;
+  },
+
+  secretProblem(secret) {
+    const key = keyOf(secret);
+    const wellFormed = secret === SECRET_PREFIX + key.toString('base64') && key.length >= 24 && key.length <= 64;
+    return wellFormed ? null : 'must be whsec_ and the padded base64 of 24 to 64 bytes. Leave it out to have one made.';
+  },
+
+  switchesOff({ responseStatus, failingFor }) {
+    if (responseStatus === 410) return 'gone';
+    return failingFor >= 5 * DAY ? 'failing' : null;
+  },
+};

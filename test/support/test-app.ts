@@ -1,0 +1,82 @@
+import { onTestFinished } from 'vitest';
+import { createAccount, createKey } from '../../src/accounts/index.js';
+import { readSettings } from '../../src/app/settings.js';
+import { startApp } from '../../src/app/start-app.js';
+import { createLog } from '../../src/platform/log.js';
+import { apiCaller } from './api-caller.js';
+import { createFakeClock } from './fake-clock.js';
+import { ADMIN_KEY, API_KEY, type CleanUp, type DatabaseKind, newInstallation } from './installation.js';
+
+export { databases } from './installation.js';
+
+interface Options {
+  env?: Record<string, string>;
+  /** The stub that answers name look-ups. Without one, no name resolves. */
+  resolve?: (hostname: string) => Promise<string[]>;
+  clock?: ReturnType<typeof createFakeClock>;
+  cleanUp?: CleanUp;
+}
+
+const noSuchName = async () => {
+  throw Object.assign(new Error('No such name'), { code: 'ENOTFOUND' });
+};
+
+/** The whole server in this process, on a real database and port, with a clock that the test moves. */
+export async function startTestApp(database: DatabaseKind, options: Options = {}) {
+  const { resolve = noSuchName, clock = createFakeClock(), cleanUp = onTestFinished } = options;
+  const env = { ...(await newInstallation(database, cleanUp)), ...options.env };
+  const logLines: string[] = [];
+  const log = await createLog('debug', {
+    write(line) {
+      logLines.push(line);
+      if (process.env.SHOW_LOG) process.stderr.write(line);
+    },
+  });
+  const start = () => startApp(readSettings(env), { clock, log, resolve });
+  let app = await start();
+  cleanUp(async () => {
+    // A stop waits for timeouts, and those run on the test's clock.
+    const ticking = setInterval(() => clock.advance(10_000), 100);
+    await app.stop().finally(() => clearInterval(ticking));
+  });
+
+  const withKey = (key: string | null) => apiCaller(() => app.url, key);
+  /** Resolves when all that is due has been done and delivered, but for at most `hanging` requests. */
+  const settle = async (hanging = 0) => {
+    await app.webhooks.dispatcher.drain(hanging);
+  };
+  return {
+    ...withKey(API_KEY),
+    admin: withKey(ADMIN_KEY),
+    withKey,
+    env,
+    clock,
+    logLines,
+    settle,
+    get app() {
+      return app;
+    },
+    async advance(milliseconds: number) {
+      clock.advance(milliseconds);
+      await settle();
+    },
+    async sweep() {
+      for (const sweep of Object.values(app.sweeps)) await sweep(app.platform.stopping);
+    },
+    async restart() {
+      await app.stop();
+      app = await start();
+    },
+    /** A caller with a new key: a test key of the first account, or a key of another account. */
+    async newCaller({ livemode = true, otherAccount = false }) {
+      const now = clock.now();
+      const { key, row } = await app.platform.database.write('test', async (tx) => {
+        const accountId = otherAccount
+          ? (await createAccount(tx, { name: 'Other', email: null }, now)).id
+          : app.firstAccountId;
+        return createKey(tx, { accountId, livemode }, { name: null, now });
+      });
+      return { ...withKey(key), key, accountId: row.account_id };
+    },
+  };
+}
