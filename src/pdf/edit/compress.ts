@@ -4,7 +4,7 @@ import { createDeduplicator } from './compress/create-deduplicator.js';
 import { deflateStream } from './compress/deflate-stream.js';
 import { measureImages } from './compress/measure-images.js';
 import { decodeStream } from './document/decode-stream.js';
-import { latin1, type PdfDocument, streamAt } from './document/objects.js';
+import { assign, latin1, type PdfDocument, streamAt } from './document/objects.js';
 import { openPdf } from './document/open-pdf.js';
 import { editedResult, pdfOutput } from './document/tool-result.js';
 import { writePdf } from './document/write-pdf.js';
@@ -29,9 +29,13 @@ export async function compress(
     const { shrinkImage } = await import('./compress/shrink-image.js');
     for (const [image, shownSize] of images) await shrinkImage(image, shownSize, imageTargets[level]);
   }
-  for (const object of document.dicts) if (object instanceof PdfStream) deflateStream(object);
+  for (const object of document.dicts) {
+    // An editor's private copy of the artwork, and stored thumbnails: no viewer needs either.
+    if (level === 'small') assign(object, { PieceInfo: undefined, Thumb: undefined });
+    if (object instanceof PdfStream) deflateStream(object);
+  }
   if (document.version < 1.5 && !isPdfA1(document)) document.version = 1.5;
-  const bytes = writePdf(document, { substitute: createDeduplicator() });
+  const bytes = writePdf(document, { substitute: createDeduplicator(document) });
   if (bytes.length < input.bytes.length) return editedResult(document, filename, bytes);
   return {
     outputs: [pdfOutput(filename ?? input.name, input.bytes, document.pages.length)],

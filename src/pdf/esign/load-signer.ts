@@ -8,6 +8,7 @@ function unusable(reason: string, cause?: unknown): WorkError {
 }
 
 async function readSigner(identity: SealIdentity): Promise<Signer> {
+  // This fails unless libpdf and pkijs share one copy of asn1js. @peculiar/x509 3 would split them, so we keep to 2.
   if ('pkcs12' in identity) return P12Signer.create(new Uint8Array(identity.pkcs12), identity.password);
   const key = createPrivateKey(identity.privateKeyPem);
   if (key.asymmetricKeyType !== 'rsa') throw new Error('it is not an RSA key');
@@ -31,7 +32,8 @@ export async function loadSigner(
     read = await readSigner(identity);
     signature = await read.sign(probe, 'SHA-256');
   } catch (cause) {
-    throw unusable((cause as Error).message, cause);
+    const { message } = cause as Error;
+    throw unusable(/integrity/i.test(message) ? 'the password does not open the PKCS#12 file' : message, cause);
   }
   // A PKCS#12 file may list its authorities before the key's own certificate.
   const all = [read.certificate, ...(read.certificateChain ?? [])].map((der) => new X509Certificate(der));

@@ -82,7 +82,7 @@ export class ToolProcess {
         this.child.on('message', (message: FromChild) => {
           if (message.type === 'restart_time_limit') timer?.refresh();
           else if (message.type === 'print')
-            this.answerPrint(message.id, printHtml(message.html, { signal: finished.signal, timeoutMs }));
+            void this.answerPrint(message.id, () => printHtml(message.html, { signal: finished.signal, timeoutMs }));
           else {
             // WebAssembly never gives memory back, and the next task is owed its share.
             if (message.residentBytes > this.memoryLimitBytes / 3) this.reusable = false;
@@ -101,11 +101,12 @@ export class ToolProcess {
     }
   }
 
-  private answerPrint(id: number, printing: Promise<Printed>): void {
-    printing.then(
-      (printed) => this.send({ type: 'printed', id, printed }),
-      (error) => this.send({ type: 'print_failed', id, failure: toFailure(error) }),
-    );
+  private async answerPrint(id: number, print: () => Promise<Printed>): Promise<void> {
+    try {
+      this.send({ type: 'printed', id, printed: await print() });
+    } catch (error) {
+      this.send({ type: 'print_failed', id, failure: toFailure(error) });
+    }
   }
 
   private explainFault(task: Task, details: string): WorkError {

@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import { PdfArray, PdfDict, type PdfObject, PdfStream } from '@libpdf/core';
-import { isIndirect } from '../document/objects.js';
+import { isIndirect, type PdfDocument, valuesOf } from '../document/objects.js';
 import { type Printer, printEntries, printObject } from '../document/print-object.js';
 
 /** Only these mean the same wherever they are. Two equal pages, fields or layers are still two. */
@@ -14,7 +14,9 @@ function isShareable(object: PdfObject): boolean {
 }
 
 /** Maps objects that are equal, such as a font or a logo that many merged files each brought, to the first of them. */
-export function createDeduplicator(): (object: PdfObject) => PdfObject {
+export function createDeduplicator({ dicts }: PdfDocument): (object: PdfObject) => PdfObject {
+  // A viewer redraws a field's appearance in place, so fields that shared one would show each other's text.
+  const appearances = new Set(dicts.flatMap((owner) => valuesOf(owner.getDict('AP'))));
   const firsts = new Map<PdfObject, { object: PdfObject; id: string }>();
   const byContent = new Map<string, { object: PdfObject; id: string }>();
   const printer: Printer = { reference: (object) => (isIndirect(object) ? firstOf(object).id : undefined) };
@@ -25,7 +27,7 @@ export function createDeduplicator(): (object: PdfObject) => PdfObject {
     const own = { object, id: `${firsts.size} R` };
     // Set before looking inside, so that a cycle ends here.
     firsts.set(object, own);
-    if (!isShareable(object)) return own;
+    if (!isShareable(object) || appearances.has(object)) return own;
     const hash = createHash('sha256');
     if (object instanceof PdfStream) hash.update(`${printEntries(object, printer)}\nstream\n`).update(object.data);
     else hash.update(printObject(object, printer));

@@ -17,19 +17,22 @@ export interface PdfDocument {
   dicts: PdfDict[];
   encrypted: boolean;
   signed: boolean;
-  repaired: boolean;
+  /** Its index had to be rebuilt, or a font or image is missing. */
+  damaged: boolean;
 }
 
-const indirectObjects = new WeakSet<PdfObject>();
+/** A mark on the object itself: a WeakSet of this many objects slows every garbage collection. */
+const numbered = Symbol('indirect');
+type Marked = { [numbered]?: true };
 
 /** Has the object written once, under a number of its own. Any object in a cycle needs that. */
 export function indirect<Value extends PdfObject>(object: Value): Value {
-  indirectObjects.add(object);
+  (object as Marked)[numbered] = true;
   return object;
 }
 
 export function isIndirect(object: PdfObject): boolean {
-  return object instanceof PdfStream || indirectObjects.has(object);
+  return object instanceof PdfStream || (object as Marked)[numbered] === true;
 }
 
 /** A string stands for a name. */
@@ -82,5 +85,7 @@ export function valuesOf(owner: PdfDict | undefined): PdfObject[] {
 }
 
 export function latin1(bytes: Uint8Array): string {
+  // The parser asks for every keyword, and making a Buffer costs more than reading so few bytes.
+  if (bytes.length <= 16) return bytes.reduce((text, byte) => text + String.fromCharCode(byte), '');
   return Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length).toString('latin1');
 }

@@ -1,9 +1,9 @@
-import { PdfArray, type PdfDict, PdfStream, PdfString } from '@libpdf/core';
+import { PdfArray, type PdfDict, PdfString } from '@libpdf/core';
 import { WorkError } from '../../../platform/work-error.js';
 import type { ToolInput } from '../../tool.js';
-import { latin1, type PdfDocument } from './objects.js';
+import { latin1, type PdfDocument, valuesOf } from './objects.js';
 import { readPages, setPages } from './page-tree.js';
-import { type ParsedPdf, parsePdf } from './parse-pdf.js';
+import { missing, type ParsedPdf, parsePdf } from './parse-pdf.js';
 
 function damaged(name: string, how: string): WorkError {
   return new WorkError('invalid_pdf', `"${name}" is damaged: ${how}. Send a complete copy of the file.`);
@@ -22,7 +22,8 @@ function wholePdf({ name, bytes }: ToolInput): Buffer {
   return all.subarray(start);
 }
 
-async function unlockAndParse(bytes: Buffer, { name, password }: ToolInput): Promise<ParsedPdf> {
+/** Undefined where the file's structure cannot be read. */
+async function unlockAndParse(bytes: Buffer, { name, password }: ToolInput): Promise<ParsedPdf | undefined> {
   const attempts = [...new Set([password, password?.normalize('NFKC'), ''])].flatMap((text) =>
     text === undefined ? [] : [{ text, asLatin1: false }],
   );
@@ -33,7 +34,7 @@ async function unlockAndParse(bytes: Buffer, { name, password }: ToolInput): Pro
       if (parsed) return parsed;
     } catch {
       // Where the catalog itself is encrypted, a wrong password fails just as a broken file does.
-      if (!bytes.includes('/Encrypt')) throw damaged(name, 'its structure cannot be read');
+      if (!bytes.includes('/Encrypt')) return undefined;
     }
   }
   if (!/\/Filter\s*\/Standard/.test(latin1(bytes))) {
@@ -45,15 +46,52 @@ async function unlockAndParse(bytes: Buffer, { name, password }: ToolInput): Pro
   throw new WorkError('password_required', `"${name}" is protected. Give its password as the input's "password".`);
 }
 
-function hasLostObjects({ pdf }: ParsedPdf): boolean {
-  return pdf.warnings.some((warning) => /^(Failed to parse object|Object stream|Error parsing)/.test(warning));
-}
-
 function hasLostContent(page: PdfDict): boolean {
   const contents = page.get('Contents');
-  return (contents instanceof PdfArray ? contents.toArray() : [contents]).some(
-    (part) => part && !(part instanceof PdfStream),
-  );
+  return contents instanceof PdfArray ? contents.toArray().includes(missing) : contents === missing;
+}
+
+/** Other references to nothing are common in sound files, where an editor has deleted their target. */
+function hasLostResources(owner: PdfDict): boolean {
+  const resources = owner.getDict('Resources');
+  const parts = [
+    owner.get('Resources'),
+    ...valuesOf(resources?.getDict('Font')),
+    ...valuesOf(resources?.getDict('XObject')),
+  ];
+  return parts.includes(missing);
+}
+
+interface Reading extends ParsedPdf {
+  catalog: PdfDict;
+  pages: PdfDict[];
+  complete: boolean;
+}
+
+/** Undefined where a page, or what is written on it, is missing. */
+async function read(bytes: Buffer, input: ToolInput): Promise<Reading | undefined> {
+  const parsed = await unlockAndParse(bytes, input);
+  const catalog = parsed?.trailer.getDict('Root');
+  const pages = catalog && readPages(catalog);
+  if (!parsed || !catalog || !pages?.length || pages.some(hasLostContent)) return undefined;
+  const distinct = new Map(pages.map((page) => [page.get('Resources'), page]));
+  return { ...parsed, catalog, pages, complete: ![...distinct.values()].some(hasLostResources) };
+}
+
+async function readOrRepair(input: ToolInput): Promise<Reading> {
+  const bytes = wholePdf(input);
+  let reading = await read(bytes, input);
+  if (reading?.complete && !reading.pdf.recoveredViaBruteForce) return reading;
+  if (/\/Encrypt\s*(\d+\s+\d+\s+R|<<)/.test(latin1(bytes))) {
+    // A scan for objects does not find the key, and would pass encrypted bytes off as content.
+    if (!reading?.pdf.isEncrypted) throw damaged(input.name, 'it is encrypted, and parts of it cannot be found');
+  } else if (!reading?.complete) {
+    // Without the pointer to its faulty index, the parser finds the objects by scanning.
+    const scanned = await read(bytes.subarray(0, bytes.lastIndexOf('startxref')), input);
+    if (scanned?.complete || !reading) reading = scanned;
+  }
+  if (!reading) throw damaged(input.name, 'pages or their content are missing');
+  return reading;
 }
 
 /** No signature outlives a rewrite of its file, and one left in place would tell readers of tampering. */
@@ -73,23 +111,7 @@ export function checkPageLimit(subject: string, pages: number, maxPages: number)
 
 export async function openPdf(input: ToolInput, maxPages: number): Promise<PdfDocument> {
   const { name } = input;
-  const bytes = wholePdf(input);
-  let parsed = await unlockAndParse(bytes, input);
-  if (hasLostObjects(parsed) && !parsed.pdf.isEncrypted && !parsed.pdf.recoveredViaBruteForce) {
-    // Without the pointer to its faulty index, the parser finds the objects by scanning.
-    parsed = await unlockAndParse(bytes.subarray(0, bytes.lastIndexOf('startxref')), input);
-  }
-  const { pdf, trailer, dicts } = parsed;
-  // A scan does not find the key, and would pass encrypted bytes off as content.
-  if (pdf.recoveredViaBruteForce && /\/Encrypt\s*(\d+\s+\d+\s+R|<<)/.test(latin1(bytes))) {
-    throw damaged(name, 'it is encrypted and its index is broken');
-  }
-  const repaired = pdf.recoveredViaBruteForce || hasLostObjects(parsed);
-  const catalog = trailer.getDict('Root');
-  const pages = catalog && readPages(catalog);
-  if (!catalog || !pages?.length) throw damaged(name, 'pages are missing from it');
-  const lost = repaired ? pages.findIndex(hasLostContent) : -1;
-  if (lost >= 0) throw damaged(name, `the content of page ${lost + 1} is missing`);
+  const { pdf, trailer, dicts, catalog, pages, complete } = await readOrRepair(input);
   checkPageLimit(`"${name}" has`, pages.length, maxPages);
   setPages(catalog, pages);
   const id = trailer.getArray('ID')?.at(0);
@@ -105,6 +127,6 @@ export async function openPdf(input: ToolInput, maxPages: number): Promise<PdfDo
     dicts,
     encrypted: pdf.isEncrypted,
     signed: removeSignatures(catalog, dicts),
-    repaired,
+    damaged: pdf.recoveredViaBruteForce || !complete,
   };
 }

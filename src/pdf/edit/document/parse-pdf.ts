@@ -20,6 +20,9 @@ function withByteCodecs<Result>(work: () => Result, latin1Password?: string): Re
   }
 }
 
+/** Stands for an object that is referred to but cannot be found. It is written as null. */
+export const missing: PdfNull = Object.create(PdfNull.instance);
+
 /** Replaces every reference that `root` leads to by its target, and lists the dictionaries on the way. */
 function linkObjects(root: PdfDict, pdf: PDF): PdfDict[] {
   const dicts: PdfDict[] = [];
@@ -31,7 +34,7 @@ function linkObjects(root: PdfDict, pdf: PDF): PdfDict[] {
     let target = targets.get(value.objectNumber);
     if (!target) {
       targets.set(value.objectNumber, PdfNull.instance);
-      target = follow(pdf.context.registry.resolve(value) ?? PdfNull.instance);
+      target = follow(pdf.context.registry.resolve(value) ?? missing);
       if (target instanceof PdfDict || target instanceof PdfArray) indirect(target);
       targets.set(value.objectNumber, target);
     }

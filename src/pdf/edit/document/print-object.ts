@@ -15,6 +15,7 @@ export function printNumber(value: number): string {
 }
 
 export function printName(name: string): string {
+  if (/^\w*$/.test(name)) return `/${name}`;
   return `/${name.replace(/[^!-~]|[#%()/<>[\]{}]/g, (byte) => `#${byte.charCodeAt(0).toString(16).padStart(2, '0')}`)}`;
 }
 

@@ -13,11 +13,11 @@ export function pdfOutput(name: string, bytes: Uint8Array, pages: number): ToolO
 }
 
 /** What the owner of an input should know about any file written from it. */
-export function rewriteWarnings({ name, encrypted, signed, repaired }: PdfDocument): string[] {
+export function rewriteWarnings({ name, encrypted, signed, damaged }: PdfDocument): string[] {
   return [
     encrypted && `"${name}" was protected, and the output is not. Run protect on it to set a password again.`,
     signed && `"${name}" was digitally signed. No signature stays valid through an edit, so the output has none.`,
-    repaired && `"${name}" was damaged and has been repaired. Check the output.`,
+    damaged && `"${name}" is damaged, and was read as far as it could be. Check the output.`,
   ].filter((warning) => warning !== false);
 }
 

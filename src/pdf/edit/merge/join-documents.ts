@@ -83,6 +83,6 @@ export function joinDocuments(documents: PdfDocument[]): PdfDocument {
     dicts: [],
     encrypted: false,
     signed: false,
-    repaired: false,
+    damaged: false,
   };
 }

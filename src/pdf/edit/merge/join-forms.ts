@@ -29,15 +29,18 @@ function moveFonts(form: PdfDict | undefined, fields: Set<PdfDict>, fonts: PdfDi
   for (const [{ value: wanted }, font] of form?.getDict('DR')?.getDict('Font') ?? []) {
     const name = names.claim(wanted);
     fonts.set(name, font);
-    renamed.set(wanted, printName(name));
+    renamed.set(wanted, name);
   }
   for (const field of fields) {
     const appearance = field.getString('DA');
     if (!appearance) continue;
-    const text = latin1(appearance.bytes).replace(
-      /\/([^\s/]+)(?=\s+\S+\s+Tf)/g,
-      (old, name) => renamed.get(readName(name)) ?? old,
-    );
+    const text = latin1(appearance.bytes).replace(/(?<=\/)[^\s/]+(?=\s+\S+\s+Tf)/g, (old) => {
+      const name = renamed.get(readName(old)) ?? readName(old);
+      // Some producers give each field its own list of fonts, and viewers look there first.
+      const own = field.getDict('DR')?.getDict('Font');
+      if (own) assign(own, { [name]: own.get(readName(old)) ?? fonts.get(name) });
+      return printName(name).slice(1);
+    });
     field.set('DA', byteString(text));
   }
 }

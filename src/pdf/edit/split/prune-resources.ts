@@ -1,6 +1,6 @@
 import { PdfDict, PdfStream } from '@libpdf/core';
 import { contentOf } from '../document/decode-stream.js';
-import { dict, dictsIn, type PdfDocument, valuesOf } from '../document/objects.js';
+import { assign, dict, dictsIn, type PdfDocument, valuesOf } from '../document/objects.js';
 import { readName } from '../document/print-object.js';
 
 const prunedKinds = ['XObject', 'Font', 'Pattern', 'Shading', 'ExtGState', 'Properties'];
@@ -47,5 +47,11 @@ export function pruneResources({ pages, dicts }: PdfDocument): void {
   for (const owner of [...pages, ...dicts.filter(draws)]) {
     const resources = owner.getDict('Resources');
     if (resources) owner.set('Resources', usedResources(owner, resources) ?? resources);
+  }
+  for (const form of dicts) {
+    // A form needs only fonts from its defaults, which can be that same list.
+    const defaults = form.getDict('DR');
+    if (defaults)
+      form.set('DR', assign(defaults.clone(), { XObject: undefined, Pattern: undefined, Shading: undefined }));
   }
 }

@@ -1,0 +1,65 @@
+import { statSync } from 'node:fs';
+import { expect, test } from 'vitest';
+import { buildPages, buildReport } from '../../../test/support/build-pdf.js';
+import { featuresOf } from '../../../test/support/pdf-features.js';
+import { pageCount, pagePixels, pdfSamples, pdfText, qpdfProblems } from '../../../test/support/pdf-judges.js';
+import { setUpTools } from '../../../test/support/pdf-tools.js';
+
+const { run } = setUpTools();
+const edits = [
+  ['merge', {}],
+  ['split', { ranges: ['all'] }],
+  ['watermark', { text: 'Draft' }],
+  ['compress', {}],
+  ['protect', { password: 'new' }],
+  ['unlock', {}],
+  ['rotate', { degrees: 180 }],
+];
+
+test.each(edits)('%s keeps bookmarks, links, form values and attachments', async (tool, options) => {
+  const report = buildReport('A');
+  const input = tool === 'unlock' ? (await run('protect', [report], { password: 'old' })).pdf : report;
+  const { pdf } = await run(tool, [{ name: 'a.pdf', bytes: input, password: 'old' }], options);
+  expect(featuresOf(pdf, options.password)).toEqual(featuresOf(report));
+});
+
+test('rotate adds to the turn that a page has, and inspect gives the sizes as displayed', async () => {
+  const file = buildPages([{}, { entries: '/Rotate 270' }, { entries: '/CropBox[10 10 110 210]' }]);
+  const { pdf } = await run('rotate', [file], { degrees: 90, pages: '2-' });
+  const displayed = [1, 2, 3].map((page) => pagePixels(pdf, { page })).map(({ width, height }) => ({ width, height }));
+  expect(displayed.map(({ width }) => width)).toEqual([400, 400, 200]);
+  expect((await run('inspect', [pdf])).data).toEqual({
+    pages: 3,
+    encrypted: false,
+    signed: false,
+    pageSizes: displayed,
+  });
+});
+
+test.each(pdfSamples)('every tool gives a sound and whole file from $name', async (sample) => {
+  if (sample.name === 'unreadablemetadata.pdf') {
+    for (const [tool, options] of edits) {
+      await expect(run(tool, [sample], options)).rejects.toMatchObject({
+        code: 'invalid_pdf',
+        message: expect.stringContaining(sample.name),
+      });
+    }
+    return;
+  }
+  const pages = pageCount(sample.path, sample);
+  for (const [tool, options] of edits) {
+    const { pdf, outputs } = await run(tool, [sample], options);
+    expect([outputs[0].pages, pageCount(pdf, options)], tool).toEqual([pages, pages]);
+    if (tool === 'unlock' && !sample.password) continue;
+    expect(qpdfProblems(pdf, options), tool).toBe('');
+    if (tool === 'split')
+      expect(
+        pagePixels(pdf, { page: pages, dpi: 30 }).data.equals(
+          pagePixels(sample.path, { ...sample, page: pages, dpi: 30 }).data,
+        ),
+      ).toBe(true);
+    if (tool !== 'compress') continue;
+    expect(pdf.length).toBeLessThanOrEqual(statSync(sample.path).size);
+    expect(pdfText(pdf)).toBe(pdfText(sample.path, sample));
+  }
+});
