@@ -1,6 +1,7 @@
 import { readFile } from 'node:fs/promises';
 import { createRequire } from 'node:module';
 import type { WrappedPdfiumModule } from '@embedpdf/pdfium';
+import { useSystemFonts } from './use-system-fonts.js';
 
 /** Views of PDFium's memory. They are replaced when it grows, so read them afresh after each call. */
 interface Memory {
@@ -23,7 +24,9 @@ async function start(): Promise<Pdfium> {
   const wasmBinary = await readFile(createRequire(import.meta.url).resolve('@embedpdf/pdfium/pdfium.wasm'));
   const api = await init({ wasmBinary });
   api.PDFiumExt_Init();
-  return Object.assign(api, { out: api.pdfium.wasmExports.malloc(64) }) as Pdfium;
+  const pdfium = Object.assign(api, { out: api.pdfium.wasmExports.malloc(64) }) as Pdfium;
+  useSystemFonts(pdfium);
+  return pdfium;
 }
 
 export function loadPdfium(): Promise<Pdfium> {

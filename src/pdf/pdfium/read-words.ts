@@ -14,9 +14,12 @@ export interface Word extends Box {
   text: string;
   /** Its place in the order of drawing. */
   order: number;
-  /** The quarter turns clockwise that would make it upright. */
+  /** The quarter turns clockwise that would make it upright, or `slanted`. */
   turns: number;
 }
+
+/** The `turns` of a word that runs at an angle, as a watermark does. */
+export const slanted = 0.5;
 
 /** PDFium's stand-ins for a hyphen at the end of a line. */
 const lineEndHyphens = new Set([0x02, 0xad, 0xfffe]);
@@ -35,7 +38,9 @@ function readCharacter({ api }: OpenPage, textPage: number, index: number, { fro
   const origin = transform(fromPage, HEAPF64[api.out / 8] ?? 0, HEAPF64[api.out / 8 + 1] ?? 0);
   const [from, to] = [transform(fromPage, x1, y1), transform(fromPage, x2, y2)];
   const heading = Math.atan2(fromPage[1] * a + fromPage[3] * b, fromPage[0] * a + fromPage[2] * b);
-  const turns = (4 - Math.round(heading / (Math.PI / 2)) + (fontSize < 0 ? 2 : 0)) % 4;
+  const quarters = heading / (Math.PI / 2);
+  const isSlanted = Math.abs(quarters - Math.round(quarters)) > 0.15;
+  const turns = isSlanted ? slanted : (4 - Math.round(quarters) + (fontSize < 0 ? 2 : 0)) % 4;
   const [left, right] = [Math.min(from[0], to[0]), Math.max(from[0], to[0])];
   const [top, bottom] = [Math.min(from[1], to[1]), Math.max(from[1], to[1])];
   if (turns) return { text, order: index, turns, left, right, top, bottom };
@@ -46,6 +51,7 @@ function readCharacter({ api }: OpenPage, textPage: number, index: number, { fro
 }
 
 function continues(word: Word, next: Word): boolean {
+  if (next.turns === slanted) return word.turns === slanted;
   const across = Math.max(next.left - word.right, word.left - next.right);
   const down = Math.max(next.top - word.bottom, word.top - next.bottom);
   const [along, aside, size] =
@@ -55,7 +61,7 @@ function continues(word: Word, next: Word): boolean {
 
 function isSpaceBeforePunctuation({ api }: OpenPage, textPage: number, index: number): boolean {
   if (api.FPDFText_IsGenerated(textPage, index) !== 1) return false;
-  return /[).,\n]/.test(String.fromCharCode(api.FPDFText_GetUnicode(textPage, index + 1)));
+  return /[),\n]/.test(String.fromCharCode(api.FPDFText_GetUnicode(textPage, index + 1)));
 }
 
 function wordsIn(page: OpenPage, textPage: number, frame: Frame): Word[] {

@@ -55,6 +55,12 @@ test('reads a table of one row under an underlined head', async () => {
   expect(await tablesIn(pdf)).toEqual([{ page: 1, rows }]);
 });
 
+test.each([-30, -45])('leaves out a watermark that crosses the table at %i degrees', async (degrees) => {
+  const mark = `<div style="position: absolute; top: 60px; left: 150px; font-size: 50px; rotate: ${degrees}deg">DRAFT</div>`;
+  const pdf = await printHtml(`<style>${base} td { border: 1px solid }</style>${table(goods)}${mark}`);
+  expect(await tablesIn(pdf)).toEqual([{ page: 1, rows: goods }]);
+});
+
 test('leaves out the dots that lead to a figure', async () => {
   const rows = [
     ['Revenue', '1,200', '900'],

@@ -1,6 +1,6 @@
 import type { Shapes } from '../../pdfium/read-shapes.js';
-import type { Box, Word } from '../../pdfium/read-words.js';
-import { heightOf, holdsCentre, overlapAcross, overlapDown, runsOf, widthOf } from '../geometry.js';
+import { type Box, slanted, type Word } from '../../pdfium/read-words.js';
+import { heightOf, holdsCentre, median, overlapAcross, overlapDown, runsOf, widthOf } from '../geometry.js';
 import { findGrids, findRules } from './find-grids.js';
 import { findUnruledTables } from './find-unruled-tables.js';
 import { readRuledTable } from './read-ruled-table.js';
@@ -42,7 +42,9 @@ function withoutLeaders(words: Word[]): Word[] {
 export function findTables(words: Word[], shapes: Shapes): Table[] {
   const rules = findRules(shapes);
   const tables: Table[] = [];
-  let free = withoutLeaders(words);
+  const usualSize = median(words.map(heightOf));
+  const isWatermark = (word: Word): boolean => word.turns === slanted && widthOf(word) / word.text.length > usualSize;
+  let free = withoutLeaders(words.filter((word) => !isWatermark(word)));
   for (const grid of findGrids(rules)) {
     const inside = free.filter((word) => holdsCentre(grid, word));
     if (inside.length < 4 || (grid.level.length < 3 && grid.upright.length < 3)) continue;
