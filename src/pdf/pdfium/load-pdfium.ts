@@ -1,7 +1,7 @@
 import { readFile } from 'node:fs/promises';
 import { createRequire } from 'node:module';
 import type { WrappedPdfiumModule } from '@embedpdf/pdfium';
-import { useSystemFonts } from './use-system-fonts.js';
+import { offerSystemFonts } from './offer-system-fonts.js';
 
 /** Views of PDFium's memory. They are replaced when it grows, so read them afresh after each call. */
 interface Memory {
@@ -25,7 +25,7 @@ async function start(): Promise<Pdfium> {
   const api = await init({ wasmBinary });
   api.PDFiumExt_Init();
   const pdfium = Object.assign(api, { out: api.pdfium.wasmExports.malloc(64) }) as Pdfium;
-  useSystemFonts(pdfium);
+  offerSystemFonts(pdfium);
   return pdfium;
 }
 

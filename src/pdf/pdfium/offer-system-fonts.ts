@@ -29,7 +29,7 @@ function patternFor(face: string, charset: number, weight: number, italic: numbe
 }
 
 /** Lets PDFium draw text whose font is not in the file with an installed one, which fontconfig chooses. */
-export function useSystemFonts(api: WrappedPdfiumModule & { pdfium: Record<'HEAPU8', Uint8Array> }): void {
+export function offerSystemFonts(api: WrappedPdfiumModule & { pdfium: Record<'HEAPU8', Uint8Array> }): void {
   const files: string[] = [];
   /** A handle is a place in `files`, from 1; with 0 PDFium falls back on its own fonts. */
   const handles = new Map<string, number>();
