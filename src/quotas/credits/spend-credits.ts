@@ -1,0 +1,72 @@
+import { ApiError } from '../../platform/api-error.js';
+import { isoTime } from '../../platform/clock.js';
+import type { Transaction } from '../../platform/database/index.js';
+import type { QuotaEvent } from '../events.js';
+import type { PackRow, PlanRow, SubscriptionRow } from '../tables.js';
+import { announceMonth, announcePack } from './announce.js';
+import { appendEntries, type NewEntry } from './ledger.js';
+import { monthOf, nextMonthAt, readMonth, saveMonth } from './months.js';
+import { creditsLeft, grantPack, openPacks } from './packs.js';
+
+/** Takes a credit for each job, from the month's quota and then from packs. Returns the events that this causes. */
+export async function spendCredits(
+  tx: Transaction,
+  { id: accountId, welcomed }: SubscriptionRow,
+  plan: PlanRow,
+  jobIds: string[],
+  now: number,
+): Promise<QuotaEvent[]> {
+  const monthName = monthOf(now);
+  const month = await readMonth(tx, accountId, monthName);
+  const quotaLeft = Math.max(plan.monthly_limit - month.used, 0);
+  const unpaid = jobIds.slice(quotaLeft);
+  const welcomeCredits = !welcomed && jobIds.length >= quotaLeft ? plan.welcome_credits : 0;
+  const packs = unpaid.length > 0 ? await openPacks(tx, accountId) : [];
+  const available = quotaLeft + creditsLeft(packs) + welcomeCredits;
+  if (jobIds.length > available) throw outOfCredits(plan, jobIds.length, available, now);
+
+  const entries = charges(jobIds.slice(0, quotaLeft), monthName, null);
+  month.used += entries.length;
+  const events = announceMonth(month, plan);
+  await saveMonth(tx, month);
+
+  if (welcomeCredits > 0) {
+    packs.push(await grantPack(tx, accountId, { credits: welcomeCredits, welcome: true, now }));
+    await tx.updateMany('subscriptions', [{ id: accountId, welcomed: 1 }]);
+    events.push({ type: 'welcome_pack.granted', data: { credits: welcomeCredits, purchase_url: plan.purchase_url } });
+  }
+
+  const drawn: Pick<PackRow, 'id' | 'used' | 'warned'>[] = [];
+  for (const pack of packs) {
+    const paid = unpaid.splice(0, pack.credits - pack.used);
+    if (paid.length === 0) break;
+    for (const entry of charges(paid, null, pack.id)) entries.push(entry);
+    pack.used += paid.length;
+    events.push(...announcePack(pack, plan));
+    drawn.push({ id: pack.id, used: pack.used, warned: pack.warned });
+  }
+  await tx.updateMany('packs', drawn);
+  await appendEntries(tx, accountId, entries, now);
+  return events;
+}
+
+const charges = (jobIds: string[], month: string | null, pack_id: string | null): NewEntry[] =>
+  jobIds.map((job_id) => ({ type: 'charge', credits: -1, job_id, month, pack_id }));
+
+function outOfCredits(
+  { purchase_url, monthly_limit }: PlanRow,
+  needed: number,
+  available: number,
+  now: number,
+): ApiError {
+  const cause =
+    available === 0
+      ? 'The account has no credits left.'
+      : `The batch needs ${needed} credits and the account has ${available}, so none of it was accepted.`;
+  const orWait = monthly_limit > 0 ? `, or wait for the quota to renew at ${isoTime(nextMonthAt(now))}` : '';
+  return new ApiError(402, 'quota_exhausted', `${cause} Add a credit pack${orWait}.`, {
+    purchase_url,
+    needed,
+    available,
+  });
+}

@@ -1,0 +1,51 @@
+import type { Reader, Transaction } from '../platform/database/index.js';
+import type { Owner } from '../platform/http/api.js';
+import type { Platform } from '../platform/platform.js';
+import type { QuotaContext } from './context.js';
+import { charge } from './credits/charge.js';
+import { refund } from './credits/refund.js';
+import { findSubscription } from './subscriptions/find-subscription.js';
+
+export {
+  type PackWarningData,
+  type QuotaExhaustedData,
+  type QuotaWarningData,
+  quotaEventTypes,
+  type SubscriptionPastDueData,
+  type WelcomePackGrantedData,
+} from './events.js';
+export type {
+  ChangeManagedAccount,
+  ChangePlan,
+  CreateManagedAccount,
+  CreatePlan,
+  LedgerEntry,
+  ManagedAccount,
+  Pack,
+  Plan,
+  Usage,
+} from './schemas.js';
+export { checkMayReceive } from './subscriptions/check-may-receive.js';
+export { quotaTables } from './tables.js';
+
+export interface Quotas {
+  /**
+   * Pays for all of these jobs or, by throwing the `ApiError` that refuses them, for none. Call it in the write that
+   * accepts them, under the account's lock.
+   */
+  charge(tx: Transaction, owner: Owner, jobIds: string[]): Promise<void>;
+  /** Returns each job's credit to the month or pack that it came from. Jobs with none to return are passed over. */
+  refund(tx: Transaction, owner: Owner, jobIds: string[]): Promise<void>;
+  /** Whether this owner's PDFs are marked as tests: those of a test key, on an account with a plan. */
+  marksAsTest(reader: Reader, owner: Owner): Promise<boolean>;
+}
+
+export function createQuotas(platform: Platform, webhooks: QuotaContext['webhooks']): Quotas {
+  const context = { ...platform, webhooks };
+  return {
+    charge: (tx, owner, jobIds) => charge(context, tx, owner, jobIds),
+    refund: (tx, owner, jobIds) => refund(context, tx, owner, jobIds),
+    marksAsTest: async (reader, { accountId, livemode }) =>
+      !livemode && Boolean((await findSubscription(reader, accountId))?.plan_id),
+  };
+}
