@@ -34,17 +34,17 @@ export function openDocument(
   return zip({ mimetype, ...parts, 'META-INF/manifest.xml': manifest });
 }
 
-/** A text document whose macro, on loading, writes MACRORAN into it. */
-export function documentWithMacro(body: string): Promise<Buffer> {
+/** A text document whose macro, on loading, writes the file `marker`. */
+export function documentWithMacro(marker: string): Promise<Buffer> {
   const library = 'xmlns:library="http://openoffice.org/2000/library"';
+  const source = `Sub Main\nOpen "${marker}" For Output As #1\nClose #1\nEnd Sub`;
   const macro = 'vnd.sun.star.script:Standard.Module1.Main?language=Basic&amp;location=document';
-  return openDocument('text', body, {
+  return openDocument('text', '<text:p>Visible</text:p>', {
     scripts: `<office:scripts><office:event-listeners><script:event-listener script:language="ooo:script" script:event-name="dom:load" xlink:href="${macro}" xlink:type="simple"/></office:event-listeners></office:scripts>`,
     files: {
       'Basic/script-lc.xml': `<library:libraries ${library}><library:library library:name="Standard" library:link="false"/></library:libraries>`,
       'Basic/Standard/script-lb.xml': `<library:library ${library} library:name="Standard" library:readonly="false" library:passwordprotected="false"><library:element library:name="Module1"/></library:library>`,
-      'Basic/Standard/Module1.xml':
-        '<script:module xmlns:script="http://openoffice.org/2000/script" script:name="Module1" script:language="StarBasic">Sub Main\nThisComponent.Text.getEnd().setString("MACRORAN")\nEnd Sub</script:module>',
+      'Basic/Standard/Module1.xml': `<script:module xmlns:script="http://openoffice.org/2000/script" script:name="Module1" script:language="StarBasic">${source}</script:module>`,
     },
   });
 }

@@ -1,6 +1,15 @@
-import { execFile } from 'node:child_process';
+import { execFile, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdtempSync, readdirSync, readFileSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
+import {
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  realpathSync,
+  rmSync,
+  writeFileSync,
+} from 'node:fs';
 import { createServer } from 'node:http';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -47,7 +56,7 @@ describe.skipIf(!findOffice())('with LibreOffice', async () => {
   await once(server.listen(0, '127.0.0.1'), 'listening');
   afterAll(() => {
     server.close();
-    rmSync(folder, { recursive: true });
+    rmSync(folder, { recursive: true, maxRetries: 3 });
   });
   const installation = pathToFileURL(join(realpathSync(findOffice() ?? '.'), '..', '..'));
   const places = [`http://127.0.0.1:${server.address().port}`, `${pathToFileURL(folder)}`];
@@ -100,11 +109,31 @@ describe.skipIf(!findOffice())('with LibreOffice', async () => {
   });
 
   test('runs no macro, and leaves nothing behind', async () => {
-    const context = convertContext();
-    expect(pdfText(await toPdf('macro.odt', await documentWithMacro('<text:p>Visible</text:p>'), context)).trim()).toBe(
-      'Visible',
+    const [context, marker] = [convertContext(), join(folder, 'marker')];
+    const document = await documentWithMacro(marker);
+    expect(pdfText(await toPdf('macro.odt', document, context)).trim()).toBe('Visible');
+    expect([existsSync(marker), readdirSync(context.scratchDir)]).toEqual([false, []]);
+
+    // The same macro does run where macros are allowed.
+    mkdirSync(join(folder, 'trusting/user'), { recursive: true });
+    writeFileSync(
+      join(folder, 'trusting/user/registrymodifications.xcu'),
+      `<oor:items xmlns:oor="http://openoffice.org/2001/registry"><item oor:path="/org.openoffice.Office.Common/Security/Scripting">
+      <prop oor:name="MacroSecurityLevel"><value>0</value></prop></item></oor:items>`,
     );
-    expect(readdirSync(context.scratchDir)).toEqual([]);
+    writeFileSync(join(folder, 'macro.odt'), document);
+    const args = [`-env:UserInstallation=${pathToFileURL(folder)}/trusting`, '--headless', 'macro.odt'];
+    const office = spawn(findOffice(), args, {
+      cwd: folder,
+      detached: true,
+      stdio: 'ignore',
+      env: { ...process.env, TMPDIR: folder },
+    });
+    onTestFinished(async () => {
+      process.kill(-office.pid, 'SIGKILL');
+      await once(office, 'exit');
+    });
+    await expect.poll(() => existsSync(marker), { timeout: 120_000 }).toBe(true);
   });
 
   test('converts slides and sheets', async () => {
