@@ -1,0 +1,41 @@
+// From the files that declare the data and not their indexes, so that these types need nothing of the server's.
+import type { BatchEventData, BatchItemEventData, JobEventData } from '../../jobs/schemas.js';
+import type { DataOf, pdfbaseData, pdfloftData, pdfstorkData, uvpdfData } from '../../profiles/schemas.js';
+import type { QuotaEvent } from '../../quotas/events.js';
+
+/** A union with one member for each name in `Data`, told apart by the field `Key`. */
+type Events<Envelope, Key extends string, Data> = {
+  [Name in keyof Data]: Envelope & Record<Key, Name> & { data: Data[Name] };
+}[keyof Data];
+
+type BuiltInData = { [Event in QuotaEvent as Event['type']]: Event['data'] } & {
+  'job.completed': JobEventData;
+  'job.failed': JobEventData;
+  'job.cancelled': JobEventData;
+  'batch.completed': BatchEventData;
+  'batch.failed': BatchEventData;
+  'batch.item.completed': BatchItemEventData;
+  'batch.item.failed': BatchItemEventData;
+  'endpoint.disabled': { id: string; name: string | null; disabled_reason: 'gone' | 'failing' };
+  ping: Record<string, never>;
+};
+
+/** `Own` maps the event types that you publish yourself to their data. */
+export type StandardEvent<Own = Record<never, never>> = Events<
+  { id: string; timestamp: string; livemode: boolean },
+  'type',
+  BuiltInData & Own
+>;
+
+interface EventsByProfile {
+  standard: StandardEvent;
+  pdfloft: Events<{ id: string; createdAt: string }, 'type', DataOf<typeof pdfloftData>>;
+  uvpdf: Events<{ id: string; created: string; livemode: boolean }, 'type', DataOf<typeof uvpdfData>>;
+  pdfbase: Events<{ id: string; object: 'event'; created_at: string }, 'type', DataOf<typeof pdfbaseData>>;
+  pdfstork: Events<{ timestamp: string }, 'event', DataOf<typeof pdfstorkData>>;
+}
+
+export type ProfileName = keyof EventsByProfile;
+
+/** The body of a request in that profile. */
+export type WebhookEvent<Profile extends ProfileName = 'standard'> = EventsByProfile[Profile];

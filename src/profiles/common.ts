@@ -1,0 +1,50 @@
+import { createHmac } from 'node:crypto';
+import type { JobError, JobEventData } from '../jobs/index.js';
+import { isoTime } from '../platform/clock.js';
+import type { Profile, SignedAttempt } from '../webhooks/index.js';
+import type { Mapping } from './map-events.js';
+
+/** What the compatible profiles share, unless one says otherwise. */
+export const commonRules = {
+  jitter: 0,
+  honoursRetryAfter: false,
+  overlapSeconds: null,
+  liveKeyMode: 'live',
+  carriesOwnEvents: false,
+  secretProblem: (secret) => (secret === '' ? 'must not be empty. Leave it out to have one made.' : null),
+  switchesOff: () => null,
+} satisfies Partial<Profile>;
+
+/** The key is the secret's whole text, prefix included. */
+export const hexSignature = ({ secrets, body }: SignedAttempt, prefix = ''): string =>
+  createHmac('sha256', secrets[0]).update(prefix).update(body).digest('hex');
+
+export const unixSeconds = (time: number): string => String(Math.floor(time / 1000));
+
+export function timestampedSignature(attempt: SignedAttempt): string {
+  const timestamp = unixSeconds(attempt.sentAt);
+  return `t=${timestamp},v1=${hexSignature(attempt, `${timestamp}.`)}`;
+}
+
+export const wholeSecondTime = (time: number): string => isoTime(time).replace(/\.\d+Z$/, 'Z');
+
+type Output = JobEventData['outputs'][number];
+export type SucceededJob = JobEventData & { outputs: [Output, ...Output[]] };
+export type FailedJob = JobEventData & { error: JobError };
+
+/** For the profiles that have no batches, and announce an item as a job. */
+export const jobOrItemCompleted: [string, string] = ['job.completed', 'batch.item.completed'];
+export const jobOrItemFailed: [string, string] = ['job.failed', 'batch.item.failed'];
+
+/** The sample is of a render from a template, and no other tool has one. */
+export const sampleOfTool = (tool: JobEventData['tool']): Partial<JobEventData> => ({
+  tool,
+  template_id: undefined,
+  template_name: undefined,
+});
+
+export const ping: Mapping<unknown, Record<string, never>> = {
+  description: 'A test.',
+  from: ['ping'],
+  data: () => ({}),
+};
