@@ -2,6 +2,7 @@
 export function createFakeClock(start = Date.now()) {
   let now = start;
   const timers = new Set<{ at: number; callback: () => void }>();
+  const watchers: (() => void)[] = [];
   const fireDue = () => {
     for (const timer of [...timers].filter(({ at }) => at <= now).sort((a, b) => a.at - b.at)) {
       if (timers.delete(timer)) timer.callback();
@@ -12,9 +13,12 @@ export function createFakeClock(start = Date.now()) {
     after(milliseconds: number, callback: () => void) {
       const timer = { at: now + milliseconds, callback };
       timers.add(timer);
+      for (const watcher of watchers.splice(0)) watcher();
       if (milliseconds <= 0) setImmediate(fireDue);
       return () => void timers.delete(timer);
     },
+    /** Resolves when something next begins to wait on this clock. */
+    nextTimer: () => new Promise<void>((resolve) => watchers.push(resolve)),
     /** Jumps, then fires each timer that is due, once. */
     advance(milliseconds: number) {
       now += milliseconds;

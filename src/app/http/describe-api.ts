@@ -1,9 +1,10 @@
 import swagger from '@fastify/swagger';
+import swaggerUi from '@fastify/swagger-ui';
 import { jsonSchemaTransform, jsonSchemaTransformObject } from 'fastify-type-provider-zod';
 import type { Api } from '../../platform/http/api.js';
 import { problem } from '../../platform/http/schemas.js';
 
-/** Serves the OpenAPI document of every route that is declared after this. */
+/** Serves the OpenAPI document, and the page that shows it, for every route that is declared after this. */
 export async function describeApi(api: Api): Promise<void> {
   await api.register(swagger, {
     openapi: {
@@ -26,4 +27,16 @@ export async function describeApi(api: Api): Promise<void> {
     transformObject: jsonSchemaTransformObject,
   });
   api.get('/openapi.json', { config: { access: 'public' }, schema: { hide: true } }, async () => api.swagger());
+
+  await api.register(async (docs) => {
+    docs.addHook('onRoute', (route) => {
+      route.config = { ...route.config, access: 'public' };
+    });
+    await docs.register(swaggerUi, {
+      routePrefix: '/docs',
+      theme: { title: 'Paperhook API' },
+      uiConfig: { layout: 'BaseLayout' },
+      staticCSP: "default-src 'self'; img-src 'self' data:; style-src 'self' 'unsafe-inline'; frame-ancestors 'none'",
+    });
+  });
 }

@@ -1,0 +1,49 @@
+import { existsSync, readdirSync, renameSync, rmSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+
+const root = fileURLToPath(new URL('..', import.meta.url));
+
+/** Each is a folder of `src/` with an index.html, and is bundled into `dist/web/OUTPUT`. */
+const APPS = [
+  { name: 'dashboard', sources: ['dashboard', 'client'], output: 'dashboard', base: '/' },
+  { name: "signer's page", sources: ['esign/page'], output: 'sign', base: './' },
+];
+
+const changedAt = (path) => statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0;
+const newestIn = (folder) =>
+  Math.max(...readdirSync(folder, { recursive: true }).map((file) => changedAt(join(folder, file))));
+
+/** Bundles the browser apps whose sources have changed. Returns their names. */
+export async function buildWeb(only) {
+  const built = [];
+  for (const { name, sources, output, base } of APPS) {
+    const folders = sources.map((folder) => join(root, 'src', folder));
+    const target = join(root, 'dist/web', output);
+    if ((only && only !== output) || !existsSync(join(folders[0], 'index.html'))) continue;
+    if (changedAt(join(target, 'index.html')) > Math.max(...folders.map(newestIn))) continue;
+
+    const { build } = await import('vite');
+    const outDir = `${target}.${process.pid}`;
+    const { NODE_ENV } = process.env;
+    // Under the test runner, Vite would otherwise bundle React's development build.
+    process.env.NODE_ENV = 'production';
+    try {
+      await build({
+        root: folders[0],
+        base,
+        configFile: false,
+        logLevel: 'error',
+        // Inlined assets would need a looser content security policy.
+        build: { outDir, emptyOutDir: true, assetsInlineLimit: 0, reportCompressedSize: false },
+      });
+    } finally {
+      if (NODE_ENV === undefined) delete process.env.NODE_ENV;
+      else process.env.NODE_ENV = NODE_ENV;
+    }
+    rmSync(target, { recursive: true, force: true });
+    renameSync(outDir, target);
+    built.push(name);
+  }
+  return built;
+}

@@ -1,0 +1,5 @@
+import { buildServer } from './build-server.mjs';
+import { buildWeb } from './build-web.mjs';
+
+await buildServer();
+await buildWeb();

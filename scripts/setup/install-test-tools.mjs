@@ -1,0 +1,41 @@
+import { existsSync } from 'node:fs';
+import { delimiter, join } from 'node:path';
+import { findPostgres } from '../find-postgres.mjs';
+import { aptInstall, hasApt, isInstalled } from './apt.mjs';
+import { say } from './run.mjs';
+
+const onPath = (program) => () =>
+  (process.env.PATH ?? '').split(delimiter).some((folder) => existsSync(join(folder, program)));
+
+/** Debian's packages, each with the check that it is there. */
+const NEEDED = {
+  'poppler-utils': onPath('pdftotext'),
+  qpdf: onPath('qpdf'),
+  postgresql: findPostgres,
+  openssl: onPath('openssl'),
+  procps: onPath('ps'),
+  curl: onPath('curl'),
+};
+
+/** The tests that use these skip without them, except in CI. */
+const EXTRAS = [
+  'libreoffice-writer',
+  'libreoffice-calc',
+  'libreoffice-impress',
+  'php-cli',
+  'python3-flask',
+  'git',
+  'unzip',
+];
+
+export function installTestTools({ extras }) {
+  const missing = Object.keys(NEEDED).filter((name) => !NEEDED[name]());
+  if (hasApt())
+    return aptInstall(
+      [...missing, ...(extras ? EXTRAS.filter((name) => !isInstalled(name)) : [])],
+      'what the tests need',
+    );
+  if (missing.length > 0)
+    say(`the tests need ${missing.join(', ')}. With Homebrew:\n\n  brew install poppler qpdf postgresql\n`);
+  return missing.length === 0;
+}

@@ -1,0 +1,14 @@
+/** Ends a run with one plain line, and in CI fails it if any test was skipped. */
+export default class ClosingLineReporter {
+  onTestRunEnd(modules) {
+    const tests = modules.flatMap((module) => [...module.children.allTests()]);
+    const [passed, failed, skipped] = ['passed', 'failed', 'skipped'].map((state) =>
+      tests.filter((test) => test.result().state === state),
+    );
+    if (process.env.CI && skipped.length > 0) {
+      console.error(`CI skips nothing, but these did not run:\n${skipped.map((test) => test.fullName).join('\n')}`);
+      process.exitCode = 1;
+    }
+    console.log(`${passed.length} passed, ${failed.length} failed, ${skipped.length} skipped`);
+  }
+}
