@@ -1,0 +1,18 @@
+import type { EventType } from '../webhooks/index.js';
+import { type DocumentData, documentData } from './schemas.js';
+
+const sample: DocumentData = {
+  id: 'doc_sample',
+  object: 'document',
+  name: 'invoice.pdf',
+  size: 48_213,
+  pages: 2,
+  content_type: 'application/pdf',
+  livemode: false,
+  created_at: '2030-01-31T09:00:00.000Z',
+};
+
+export const documentEventTypes: EventType[] = [
+  { type: 'document.created', description: 'A file was uploaded, or saved by a job.', schema: documentData, sample },
+  { type: 'document.deleted', description: 'A document and its bytes were deleted.', schema: documentData, sample },
+];

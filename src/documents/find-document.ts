@@ -1,0 +1,71 @@
+import type { SelectQueryBuilder } from 'kysely';
+import { isoTime } from '../platform/clock.js';
+import type { Reader, Tables } from '../platform/database/index.js';
+import type { Owner } from '../platform/http/api.js';
+import { type Page, type PageQuery, toPage } from '../platform/http/schemas.js';
+import type { Library } from './library.js';
+import type { Document, DocumentData } from './schemas.js';
+import type { DocumentRow } from './tables.js';
+
+/** A document with the key of its bytes in the file store. */
+export interface DocumentFile {
+  id: string;
+  key: string;
+  name: string;
+  size: number;
+  pages: number | null;
+  contentType: string;
+}
+
+const ownDocuments = ({ db }: Reader, owner: Owner): SelectQueryBuilder<Tables, 'documents', DocumentRow> =>
+  db
+    .selectFrom('documents')
+    .selectAll()
+    .where('account_id', '=', owner.accountId)
+    .where('livemode', '=', Number(owner.livemode));
+
+export const findDocumentRow = (reader: Reader, owner: Owner, id: string): Promise<DocumentRow | undefined> =>
+  ownDocuments(reader, owner).where('id', '=', id).executeTakeFirst();
+
+export async function findDocument(reader: Reader, owner: Owner, id: string): Promise<DocumentFile | undefined> {
+  const row = await findDocumentRow(reader, owner, id);
+  return row && fileOf(row);
+}
+
+/** For a signed link, which has no owner. */
+export async function findLinkedDocument({ db }: Reader, id: string): Promise<DocumentFile | null> {
+  const row = await db.selectFrom('documents').selectAll().where('id', '=', id).executeTakeFirst();
+  return row ? fileOf(row) : null;
+}
+
+export async function listDocuments(library: Library, owner: Owner, page: PageQuery): Promise<Page<Document>> {
+  const query = ownDocuments(library.database, owner)
+    .orderBy('id', 'desc')
+    .limit(page.limit + 1);
+  const rows = await (page.cursor ? query.where('id', '<', page.cursor) : query).execute();
+  return toPage(
+    rows,
+    page.limit,
+    ({ id }) => id,
+    (row) => withLink(library, dataOf(row)),
+  );
+}
+
+function fileOf({ id, file_key, name, size, pages, content_type }: DocumentRow): DocumentFile {
+  return { id, key: file_key, name, size, pages, contentType: content_type };
+}
+
+export function dataOf({ id, name, size, pages, content_type, livemode, created_at }: DocumentRow): DocumentData {
+  return {
+    id,
+    object: 'document',
+    name,
+    size,
+    pages,
+    content_type,
+    livemode: livemode === 1,
+    created_at: isoTime(created_at),
+  };
+}
+
+export const withLink = ({ links }: Library, data: DocumentData): Document => ({ ...data, ...links.fresh(data.id, 0) });

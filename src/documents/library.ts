@@ -1,0 +1,12 @@
+import type { Platform } from '../platform/platform.js';
+import type { Webhooks } from '../webhooks/index.js';
+import type { Links } from './links.js';
+
+export interface LibraryParts {
+  links: Links;
+  webhooks: Pick<Webhooks, 'publish'>;
+  /** Rejects with a `WorkError` for a file that is no PDF, is damaged, is locked or has too many pages. */
+  countPages(file: { name: string; path: string }): Promise<number>;
+}
+
+export type Library = Platform & LibraryParts;

@@ -1,0 +1,40 @@
+import type { Transaction } from '../platform/database/index.js';
+import { cleanFileName } from '../platform/file-name.js';
+import type { StoredFile } from '../platform/files/index.js';
+import { type Owner, ownerColumns } from '../platform/http/api.js';
+import { newId } from '../platform/new-id.js';
+import { dataOf } from './find-document.js';
+import type { Library } from './library.js';
+import type { DocumentData } from './schemas.js';
+import type { DocumentRow } from './tables.js';
+
+export interface NewDocument {
+  name: string;
+  /** One that was just put, and that nothing else keeps: deleting the document removes it. */
+  file: StoredFile;
+  pages: number | null;
+  contentType: string;
+}
+
+export async function saveDocument(
+  { files, clock, webhooks }: Library,
+  tx: Transaction,
+  owner: Owner,
+  { name, file, pages, contentType }: NewDocument,
+): Promise<DocumentData> {
+  const row: DocumentRow = {
+    id: newId('doc'),
+    ...ownerColumns(owner),
+    name: cleanFileName(name),
+    file_key: file.key,
+    size: file.size,
+    pages,
+    content_type: contentType,
+    created_at: clock.now(),
+  };
+  await files.keep(tx, [file.key]);
+  await tx.insertMany('documents', [row]);
+  const data = dataOf(row);
+  await webhooks.publish(tx, owner, [{ type: 'document.created', data }]);
+  return data;
+}

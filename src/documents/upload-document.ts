@@ -1,0 +1,38 @@
+import type { FastifyRequest } from 'fastify';
+import { ApiError, invalid } from '../platform/api-error.js';
+import { createOnce } from '../platform/http/create-once.js';
+import { parseInput } from '../platform/http/parse-input.js';
+import { type Form, receiveForm } from '../platform/http/receive-files.js';
+import { WorkError } from '../platform/work-error.js';
+import { withLink } from './find-document.js';
+import type { Library } from './library.js';
+import { saveDocument } from './save-document.js';
+import { type Document, uploadFields } from './schemas.js';
+
+export function uploadDocument(library: Library, request: FastifyRequest): Promise<Document> {
+  return receiveForm(library, request, { maxFiles: 1 }, async ({ fields, files: [file], content }) => {
+    if (!file) throw invalid('file', 'is required. With curl: -F file=@name.pdf');
+    const { name = file.name } = parseInput(uploadFields, fields);
+    const document = { name, file, pages: await pagesOf(library, file), contentType: 'application/pdf' };
+    return createOnce(
+      library,
+      request,
+      async (tx) => withLink(library, await saveDocument(library, tx, request.caller, document)),
+      { content },
+    );
+  });
+}
+
+async function pagesOf({ files, countPages }: Library, { key, name }: Form['files'][number]): Promise<number | null> {
+  const { path, release } = await files.borrow(key);
+  try {
+    return await countPages({ name, path });
+  } catch (error) {
+    if (!(error instanceof WorkError)) throw error;
+    // A locked file is a PDF all the same, and a job can be given its password.
+    if (error.code === 'password_required') return null;
+    throw new ApiError(error.code === 'too_many_pages' ? 413 : 422, error.code, `file: ${error.message}`);
+  } finally {
+    await release();
+  }
+}

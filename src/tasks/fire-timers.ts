@@ -1,0 +1,38 @@
+import type { Platform } from '../platform/platform.js';
+import { isTimer } from './conditions.js';
+import { TASKS_DUE } from './tables.js';
+
+const TIMERS_PER_WRITE = 500;
+
+/** Puts the timers whose time has come in their lines. Gives the time of the next one, if there is any. */
+export async function fireTimers({ database, clock }: Platform): Promise<number | undefined> {
+  for (;;) {
+    const next = await database.db
+      .selectFrom('tasks')
+      .select('run_at')
+      .where(isTimer)
+      .orderBy('run_at')
+      .limit(1)
+      .executeTakeFirst();
+    const now = clock.now();
+    if (!next || next.run_at > now) return next?.run_at;
+    await database.write('task timers', async (tx) => {
+      const ripe = tx.db
+        .selectFrom('tasks')
+        .select('id')
+        .where(isTimer)
+        .where('run_at', '<=', now)
+        .orderBy('run_at')
+        .limit(TIMERS_PER_WRITE);
+      const fired = await tx.db
+        .updateTable('tasks')
+        .set({ due: 1 })
+        .where('id', 'in', ripe)
+        // Again, since it may have been put off while this waited for its row.
+        .where('run_at', '<=', now)
+        .returning('kind')
+        .execute();
+      for (const { kind } of fired) tx.signal(TASKS_DUE, kind);
+    });
+  }
+}

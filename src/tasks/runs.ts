@@ -1,0 +1,105 @@
+import { type Clock, HOUR, SECOND } from '../platform/clock.js';
+import { isStorageFailure, type Transaction } from '../platform/database/index.js';
+import type { Platform } from '../platform/platform.js';
+import { TASKS_DUE, type TaskRow, TIMER_SET } from './tables.js';
+import type { TaskHandler } from './tasks.js';
+
+type Outcome = 'done' | 'not run' | { failures: number; run_at: number };
+
+const FIRST_RETRY = 5 * SECOND;
+const STORAGE_RETRY = SECOND;
+/** Both together stay under the 30 s after which Kubernetes kills a process. */
+const TIME_TO_FINISH = 20 * SECOND;
+const TIME_TO_ABORT = 5 * SECOND;
+
+/** The runs that are under way on this node. */
+export class Runs {
+  readonly #underWay = new Map<AbortController, Promise<void>>();
+  #stopped = false;
+
+  constructor(
+    private readonly platform: Platform,
+    private readonly handlers: Record<string, TaskHandler>,
+  ) {}
+
+  get size(): number {
+    return this.#underWay.size;
+  }
+
+  /** Runs a task that was taken, and stores how it ended. Never rejects. `onHandled` comes between the two. */
+  run(row: TaskRow, onHandled?: () => void): Promise<void> {
+    const giveUp = new AbortController();
+    const run = this.#handle(row, giveUp.signal).then(async (outcome) => {
+      const stored = this.#store(row, outcome);
+      onHandled?.();
+      await stored;
+      this.#underWay.delete(giveUp);
+    });
+    this.#underWay.set(giveUp, run);
+    return run;
+  }
+
+  async stop(): Promise<void> {
+    this.#stopped = true;
+    const ended = (): Promise<unknown> => Promise.all(this.#underWay.values());
+    await atMost(this.platform.clock, TIME_TO_FINISH, ended());
+    for (const giveUp of this.#underWay.keys()) giveUp.abort(new Error('The server is stopping'));
+    await atMost(this.platform.clock, TIME_TO_ABORT, ended());
+  }
+
+  async #handle(row: TaskRow, signal: AbortSignal): Promise<Outcome> {
+    const { kind, subject_id: subjectId, account_id: accountId, failures } = row;
+    const handler = this.handlers[kind];
+    if (this.#stopped || !row.due || !handler) return 'not run';
+    try {
+      await handler.run({ subjectId, accountId, failures, signal });
+      return signal.aborted ? 'not run' : 'done';
+    } catch (error) {
+      if (signal.aborted) return 'not run';
+      const { clock, log } = this.platform;
+      log.error({ err: error, kind, subject: subjectId }, 'A task failed; it will run again');
+      // An outage is not the task's fault, and must not use up the tries that a handler allows.
+      if (isStorageFailure(error)) return { failures, run_at: clock.now() + STORAGE_RETRY };
+      return { failures: failures + 1, run_at: clock.now() + Math.min(FIRST_RETRY * 2 ** failures, HOUR) };
+    }
+  }
+
+  async #store(row: TaskRow, outcome: Outcome): Promise<void> {
+    const { database, clock, log } = this.platform;
+    for (;;) {
+      try {
+        return await database.write('tasks ended', (tx) => endRun(tx, row, outcome));
+      } catch (error) {
+        log.warn({ err: error, kind: row.kind, subject: row.subject_id }, 'Could not store the end of a task');
+        // The row is still taken, so the next start or another node runs it again.
+        if (this.#stopped) return;
+        await new Promise<void>((resolve) => clock.after(STORAGE_RETRY, resolve));
+      }
+    }
+  }
+}
+
+/** A task that was scheduled again meanwhile is only let go, and one that another run has taken is left alone. */
+async function endRun(tx: Transaction, { id, kind, turn, taken }: TaskRow, outcome: Outcome): Promise<void> {
+  if (outcome === 'done') {
+    const deleted = await tx.db.deleteFrom('tasks').where('id', '=', id).where('turn', '=', turn).executeTakeFirst();
+    if (deleted.numDeletedRows > 0) return;
+  }
+  const thisRun = tx.db.updateTable('tasks').where('id', '=', id).where('taken', '=', taken);
+  if (typeof outcome === 'object') {
+    await thisRun
+      .set({ ...outcome, due: 0 })
+      .where('turn', '=', turn)
+      .execute();
+    tx.signal(TIMER_SET, kind);
+  }
+  await thisRun.set({ taken: null }).execute();
+  tx.signal(TASKS_DUE, kind);
+}
+
+function atMost(clock: Clock, milliseconds: number, work: Promise<unknown>): Promise<void> {
+  return new Promise((resolve) => {
+    const cancel = clock.after(milliseconds, resolve);
+    void work.then(cancel).then(resolve);
+  });
+}
