@@ -8,7 +8,7 @@ const maxInlinedMiB = 8;
 const maxImportDepth = 3;
 
 const attribute = (name: string): string => String.raw`\s${name}\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s"'>]+))`;
-const cssUrl = String.raw`url\(\s*(?:"([^"]*)"|'([^']*)'|([^\s"'()]*))\s*\)`;
+const cssUrl = String.raw`url\(\s*(?:"([^"]*)"|'([^']*)'|([^\s"'()]+))\s*\)`;
 const cssReference = new RegExp(String.raw`@import\s*(?:${cssUrl}|"([^"]*)"|'([^']*)')[^;<]{0,200};?|${cssUrl}`, 'gi');
 const imageTag = new RegExp(String.raw`<img\b[^<>]*?${attribute('src')}`, 'gi');
 

@@ -114,6 +114,24 @@ test("a header's style sheets bring their fonts and images", async () => {
   expect(countPixels(bytes, (red, green) => red > 200 && green < 50)).toBeGreaterThan(500 * 55);
 });
 
+test("a document's content security policy holds back neither the options nor the next document", async () => {
+  const html = `<meta http-equiv="Content-Security-Policy" content="default-src 'none'">a`;
+  expect(pdfInfo((await render({ html, format: 'A5' })).bytes)['Page size']).toContain('A5');
+  const { bytes } = await render({ html: `<img src="${site.url}/logo.png">` });
+  expect(countPixels(bytes, (red, green) => red > 200 && green < 50)).toBeGreaterThan(55 * 55);
+});
+
+test('an embedded SVG in a footer is given room', async () => {
+  const svg = btoa('<svg xmlns="http://www.w3.org/2000/svg" width="200" height="200"><text y="20">logo</text></svg>');
+  const { bytes } = await render({
+    html: 'body<br>'.repeat(99),
+    footer: `<img src="data:image/svg+xml;base64,${svg}">`,
+  });
+  const [lastOfBody, logoText] = words(bytes).slice(-2);
+  expect(logoText.text).toBe('logo');
+  expect(lastOfBody.bottom).toBeLessThan(logoText.top);
+});
+
 test('margins that fill the page are refused', async () => {
   await expect(render({ html: 'a', margin: '11cm' })).rejects.toMatchObject({ code: 'invalid_options' });
 });
@@ -143,6 +161,8 @@ test.each([
   ['nothing', '', ''],
   ['a byte-order mark', '\uFEFF<!doctype html>é', 'é'],
   ['a wrong charset', '<meta charset="windows-1252">é<script></script>', 'é'],
+  ['text that fades in', '<style>@keyframes a{from{opacity:0}}p{animation:a 9s 9s both}</style><p>a', 'a'],
+  ['broken images', '<img src="data:,"><img src=""><img><img src="ftp:">a', 'a'],
   ['half a character', 'a\uD83D', 'a'],
   ['a title like a page tree', '<title>/Count 9 /Pages 1 startxref</title>b', 'b'],
 ])('HTML with %s prints one right page', async (_name, html, text) => {

@@ -34,9 +34,10 @@ export async function prepareMarginTexts(
   const html = await Promise.all([wrap(header, edgeGap, bodyGap), wrap(footer, bodyGap, edgeGap)]);
   // Page numbers are empty until printing, and an empty line has no height.
   const standIn = '<style>:is(.pageNumber,.totalPages,.title,.date,.url):empty::before{content:"000"}</style>';
-  const [top = 0, bottom = 0] = await tab.call<number[]>(measureMarginTexts, {
-    html: html.map((part) => standIn + part),
-    width: size.width,
-  });
+  const measure = (): Promise<number[] | null> =>
+    tab.call(measureMarginTexts, { html: html.map((part) => standIn + part), width: size.width });
+  let heights = await measure();
+  while (!heights) heights = await tab.idle().then(measure);
+  const [top = 0, bottom = 0] = heights;
   return { header: html[0], footer: html[1], room: { top, bottom } };
 }

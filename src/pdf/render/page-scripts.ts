@@ -1,18 +1,22 @@
 // The sources of functions that run in the page. They also run with JavaScript off, where promises settle but
-// no timer or listener fires.
+// no timer or listener fires, and in a minimized window, where `image.decode()` never settles.
 
 export type PageFacts = {
   /** The declarations of the document's plain `@page` rules. */
   page: Partial<Record<'size' | 'top' | 'right' | 'bottom' | 'left', string>>;
   /** Addresses that the browser refused without asking for them. */
   localFiles: string[];
+  imagesLoaded: boolean;
 };
 
-/** Waits for fonts and images, and resolves with `PageFacts`. */
+/** Waits for fonts, and resolves with `PageFacts`. */
 export const settlePage = `async (sheetTexts) => {
   document.documentElement?.offsetHeight;
   await document.fonts.ready;
-  await Promise.allSettled([...document.images].filter((image) => !image.complete).map((image) => image.decode()));
+  // Text that fades in would be printed before it shows.
+  for (const animation of document.getAnimations()) {
+    if (animation.playbackRate && Number.isFinite(animation.effect?.getComputedTiming().endTime)) animation.finish();
+  }
 
   const page = {};
   const important = new Set();
@@ -45,7 +49,7 @@ export const settlePage = `async (sheetTexts) => {
   const localFiles = [...document.querySelectorAll('[src^="file:" i], link[href^="file:" i], [data^="file:" i]')]
     .slice(0, 50)
     .map((element) => element.getAttribute('src') ?? element.getAttribute('href') ?? element.getAttribute('data'));
-  return { page, localFiles };
+  return { page, localFiles, imagesLoaded: [...document.images].every((image) => image.complete) };
 }`;
 
 /** Adds a style sheet whose important declarations beat the document's, as those of the first layer do. */
@@ -55,21 +59,25 @@ export const addStyle = `(css) => {
   (document.head ?? document.documentElement).prepend(style);
 }`;
 
-/** The heights in points of `#header` and `#footer`, laid out apart from the document's styles. */
-export const measureMarginTexts = `async ({ html, width }) => {
-  const frame = document.createElementNS('http://www.w3.org/1999/xhtml', 'iframe');
-  frame.setAttribute('sandbox', 'allow-same-origin');
-  frame.style.cssText = 'all:initial!important;position:absolute!important;width:' + width + 'pt!important';
-  document.documentElement.append(frame);
-  const inner = frame.contentDocument;
-  inner.write('<!doctype html><body style="margin:0"><div id="header"></div><div id="footer"></div>');
-  inner.close();
-  const parts = [inner.getElementById('header'), inner.getElementById('footer')];
-  parts.forEach((part, index) => { part.innerHTML = html[index]; });
-  await Promise.allSettled([...inner.images].filter((image) => !image.complete).map((image) => image.decode()));
-  inner.body.offsetHeight;
-  await Promise.allSettled([...inner.fonts].filter((font) => font.status === 'loading').map((font) => font.loaded));
-  const heights = parts.map((part) => part.scrollHeight * 0.75);
+/**
+ * The heights in points of a header and a footer, laid out apart from the document's styles. It gives null while
+ * their images or fonts are loading, and is then called again.
+ */
+export const measureMarginTexts = `({ html, width }) => {
+  let frame = document.getElementById('paperhook-margin-texts');
+  if (!frame) {
+    frame = document.createElementNS('http://www.w3.org/1999/xhtml', 'iframe');
+    frame.id = 'paperhook-margin-texts';
+    frame.setAttribute('sandbox', 'allow-same-origin');
+    frame.style.cssText = 'all:initial!important;position:absolute!important;width:' + width + 'pt!important';
+    document.documentElement.append(frame);
+    frame.contentDocument.write('<!doctype html><body style="margin:0"><div id="header"></div><div id="footer"></div>');
+    frame.contentDocument.close();
+    html.forEach((text, index) => { frame.contentDocument.body.children[index].innerHTML = text; });
+  }
+  const { body, images, fonts } = frame.contentDocument;
+  const heights = [...body.children].map((part) => part.scrollHeight * 0.75);
+  if ([...images].some((image) => !image.complete) || [...fonts].some((font) => font.status === 'loading')) return null;
   frame.remove();
   return heights;
 }`;

@@ -14,12 +14,14 @@ export type Rendered = { bytes: Buffer; pages: number; warnings: string[] };
 const maxRounds = 20;
 
 /**
- * Whether the document could look different with JavaScript on, or could leave the page. This decides speed, not
- * safety: a script that it misses does not run.
+ * Whether the document could look different with JavaScript on, could leave the page, or could restrict the next
+ * document. This decides speed, not safety: a script that it misses does not run.
  */
 export function needsScripts({ html, wait_for }: RenderRequest): boolean {
   if (html === undefined || wait_for !== undefined) return true;
-  return /<(?:script|noscript|canvas|i?frame|object|embed)\b|[\s"'/]on[a-z]{3,30}\s*=|=\s*["']?refresh/i.test(html);
+  return /<(?:script|noscript|canvas|i?frame|object|embed)\b|[\s"'/]on[a-z]{3,30}\s*=|http-equiv(?!=["']?(?:content-type|x-ua-compatible))/i.test(
+    html,
+  );
 }
 
 /** Gives a tab without scripts a new, empty document, which remembers no resource of the one before. */
@@ -72,7 +74,7 @@ async function settle(tab: Tab, scripts: boolean, resources: Resources): Promise
     const { requests } = tab;
     if (scripts) await tab.call(yieldToScripts);
     const facts = await tab.call<PageFacts>(settlePage, resources.pageSheets);
-    if (tab.requests === requests || round === maxRounds) return facts;
+    if ((tab.requests === requests && facts.imagesLoaded) || round === maxRounds) return facts;
   }
 }
 

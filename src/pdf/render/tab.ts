@@ -49,8 +49,10 @@ export class Tab {
   async open({ scripts }: { scripts: boolean }): Promise<void> {
     const { devtools } = this.browser;
     const browserContextId = await this.#contextId;
+    // A minimized window draws nothing for a screen, which saves a third of the work. Scripts may wait for a frame.
+    const window = scripts ? {} : { newWindow: true, windowState: 'minimized' };
     const [{ targetId }] = await Promise.all([
-      devtools.send<{ targetId: string }>('Target.createTarget', { url: 'about:blank', browserContextId }),
+      devtools.send<{ targetId: string }>('Target.createTarget', { url: 'about:blank', browserContextId, ...window }),
       devtools.send('Browser.setDownloadBehavior', { behavior: 'deny', browserContextId }),
     ]);
     const attached = await devtools.send<{ sessionId: string }>('Target.attachToTarget', { targetId, flatten: true });
@@ -62,9 +64,11 @@ export class Tab {
       this.send('Page.enable'),
       // Fonts and images that only print styles use must load before printing starts.
       this.send('Emulation.setEmulatedMedia', { media: 'print' }),
-      scripts
-        ? this.send('Page.setBypassCSP', { enabled: true })
-        : this.send('Emulation.setScriptExecutionDisabled', { value: true }),
+      this.send('Emulation.setScriptExecutionDisabled', { value: !scripts }),
+      // A page's policy must not block the style that sets the paper and margins.
+      this.send('Page.setBypassCSP', { enabled: true }),
+      // A page that prints itself would keep the browser from printing it for us.
+      scripts && this.send('Page.addScriptToEvaluateOnNewDocument', { source: 'window.print = () => {}' }),
     ]);
   }
 

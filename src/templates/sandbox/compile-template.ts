@@ -12,7 +12,7 @@ let cachedCharacters = 0;
 /** By the lexer's name for what is open. It names brackets by themselves. */
 const pairs: Record<string, [opener: string, closer: string]> = {
   variable: ['{{', '}}'],
-  block: ['{%', '%}'],
+  tag: ['{%', '%}'],
   comment: ['{#', '#}'],
   verbatim: ['{% verbatim %}', '{% endverbatim %}'],
   '(': ['(', ')'],
