@@ -1,7 +1,7 @@
 import { readFact } from '../platform/database/index.js';
 import type { Platform } from '../platform/platform.js';
 import { createAccount } from './create-account.js';
-import { createKey, hashKey } from './create-key.js';
+import { createKey, hashKey } from './keys/create-key.js';
 
 const LOCK = 'first account';
 

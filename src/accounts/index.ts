@@ -1,7 +1,14 @@
-export { ownerOfKey } from './authenticate.js';
+export { changeAccount } from './change-account.js';
 export { createAccount } from './create-account.js';
-export { createKey } from './create-key.js';
-export { findAccount } from './find-account.js';
+export { type Credential, requireLive } from './credential.js';
+export { accountIdsCalled, findAccount, listAccounts } from './find-account.js';
 export { ensureFirstAccount, issueFirstKey } from './first-account.js';
+export { createKey } from './keys/create-key.js';
+export { findKey } from './keys/find-key.js';
+export type { ApiKey, CreateApiKey } from './keys/routes.js';
 export { type Account, accountRoutes } from './routes.js';
-export { accountTables } from './tables.js';
+export { createSignInLink, type SignInLink } from './sign-in/create-link.js';
+export type { Session } from './sign-in/routes.js';
+export { sessionOf } from './sign-in/session-cookie.js';
+export { sweepSignInTokens } from './sign-in/tokens.js';
+export { type AccountRow, accountTables } from './tables.js';

@@ -1,10 +1,13 @@
 import { z } from 'zod';
-import { ApiError } from '../platform/api-error.js';
 import { isoTime } from '../platform/clock.js';
 import type { Api, Owner } from '../platform/http/api.js';
 import { text, time } from '../platform/http/schemas.js';
 import type { Platform } from '../platform/platform.js';
+import { changeAccount } from './change-account.js';
+import { requireLive } from './credential.js';
 import { findAccount } from './find-account.js';
+import { keyRoutes } from './keys/routes.js';
+import { signInRoutes } from './sign-in/routes.js';
 import type { AccountRow } from './tables.js';
 
 const accountSchema = z
@@ -21,7 +24,8 @@ const accountSchema = z
 
 export type Account = z.output<typeof accountSchema>;
 
-export function accountRoutes(api: Api, { database }: Platform, profileNames: string[]): void {
+export function accountRoutes(api: Api, platform: Platform, profileNames: string[]): void {
+  const { database } = platform;
   const shared = { tags: ['Account'], response: { 200: accountSchema } };
   const present = ({ created_at, ...account }: AccountRow, { livemode }: Owner): Account => ({
     ...account,
@@ -35,19 +39,24 @@ export function accountRoutes(api: Api, { database }: Platform, profileNames: st
   );
 
   const body = z
-    .strictObject({ name: text(200).min(1), email: z.email().nullable(), default_profile: z.enum(profileNames) })
+    .strictObject({
+      name: text(200).min(1),
+      email: z.email().max(254).nullable(),
+      default_profile: z.enum(profileNames),
+    })
     .partial();
   api.patch(
     '/v1/account',
     { schema: { ...shared, summary: 'Change your account', body } },
-    ({ caller, body: changes }) => {
-      if (!caller.livemode)
-        throw new ApiError(403, 'live_key_required', 'A test key cannot change the account. Use a live key.');
-      return database.write(caller.accountId, async (tx) => {
-        const account = { ...(await findAccount(tx, caller.accountId)), ...changes };
-        await tx.updateMany('accounts', [account]);
-        return present(account, caller);
-      });
+    async ({ caller, body: changes }) => {
+      requireLive(caller, 'change the account');
+      return present(
+        await database.write(caller.accountId, (tx) => changeAccount(tx, caller.accountId, changes)),
+        caller,
+      );
     },
   );
+
+  keyRoutes(api, platform);
+  signInRoutes(api, platform);
 }

@@ -1,11 +1,12 @@
+import { createSignInLink } from '../accounts/index.js';
 import { systemClock } from '../platform/clock.js';
 import { createLog } from '../platform/log.js';
 import { readSettings } from './settings.js';
 import { type App, startApp } from './start-app.js';
 
 /** Runs the server until a signal stops it. */
-export async function serve(): Promise<void> {
-  const settings = readSettings(process.env);
+export async function serve({ role }: { role?: string } = {}): Promise<void> {
+  const settings = readSettings({ ...process.env, ...(role && { PAPERHOOK_ROLE: role }) });
   const log = await createLog(settings.logLevel);
   const app = await startApp(settings, { clock: systemClock, log });
 
@@ -24,7 +25,14 @@ export async function serve(): Promise<void> {
   process.on('SIGTERM', onSignal).on('SIGINT', onSignal);
 
   if (app.firstKey) process.stdout.write(welcome(app, app.firstKey));
+  // Anywhere but on a terminal, standard output is a log.
+  if (process.stdout.isTTY) process.stdout.write(await invitation(app));
   log.info({ url: app.url, database: app.platform.database.dialect }, 'Listening');
+}
+
+async function invitation({ platform, firstAccountId: id }: App): Promise<string> {
+  const { url } = await platform.database.write(id, (tx) => createSignInLink(platform, tx, id));
+  return `Open the dashboard with this link, which works once. \`paperhook sign-in\` makes another.\n\n  ${url}\n\n`;
 }
 
 /** Plain text beside the log, which never holds a key. */

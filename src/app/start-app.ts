@@ -7,6 +7,7 @@ import type { Platform } from '../platform/platform.js';
 import { repeat } from '../platform/repeat.js';
 import { StartError } from '../platform/start-error.js';
 import { createServer } from './http/create-server.js';
+import { notePublicUrl } from './let-in.js';
 import { openPlatform, type Surroundings } from './open-platform.js';
 import type { Settings } from './settings.js';
 import { Teardown } from './teardown.js';
@@ -46,19 +47,26 @@ export async function startApp(settings: Settings, surroundings: Surroundings): 
     const firstAccountId = await ensureFirstAccount(platform, settings.apiKey);
     const capabilities = await wireCapabilities(platform, settings, teardown);
 
-    const server = await createServer(platform, settings, capabilities.routes);
+    const server = await createServer(platform, settings, settings.roles.includes('api') ? capabilities.routes : null);
     running.push(() => server.close());
     url = await listen(server, settings);
+    await platform.database.write('installation', (tx) => notePublicUrl(tx, platform.publicUrl()));
 
-    const { dispatcher } = capabilities.webhooks;
-    running.push(() => dispatcher.stop());
-    await dispatcher.start();
+    if (settings.roles.includes('deliver')) {
+      const { dispatcher } = capabilities.webhooks;
+      running.push(() => dispatcher.stop());
+      await dispatcher.start();
+    }
+    if (settings.roles.includes('work')) {
+      running.push(() => capabilities.tasks.stop());
+      await capabilities.tasks.start(capabilities.taskHandlers);
+    }
 
     for (const [name, sweep] of Object.entries(capabilities.sweeps))
       running.push(repeat(platform, `sweep ${name}`, SWEEP_INTERVAL, sweep));
 
     // Last, so that a start which fails does not use up the one chance to show it.
-    const firstKey = await issueFirstKey(platform, firstAccountId);
+    const firstKey = settings.roles.includes('api') ? await issueFirstKey(platform, firstAccountId) : null;
     return { ...capabilities, platform, url, firstAccountId, firstKey, stop };
   } catch (error) {
     await stop();

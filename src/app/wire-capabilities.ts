@@ -1,15 +1,24 @@
-import { accountRoutes, findAccount } from '../accounts/index.js';
+import { accountRoutes, findAccount, sweepSignInTokens } from '../accounts/index.js';
+import { createDocuments, createLinks, type Documents, documentEventTypes } from '../documents/index.js';
+import { renderOptions } from '../pdf/index.js';
 import type { Api } from '../platform/http/api.js';
 import { sweepIdempotencyKeys } from '../platform/http/create-once.js';
 import type { Platform } from '../platform/platform.js';
 import { compatibleProfiles, createRoutes } from '../profiles/index.js';
 import { checkMayReceive, createQuotas, type Quotas, quotaEventTypes } from '../quotas/index.js';
+import { createTasks, type TaskHandler, type Tasks } from '../tasks/index.js';
+import { templateExists, templateRoutes } from '../templates/index.js';
 import { createWebhooks, type Webhooks } from '../webhooks/index.js';
 import type { Settings } from './settings.js';
 import type { Teardown } from './teardown.js';
+import { wirePdfTools } from './wire-pdf-tools.js';
 
 export interface Capabilities {
   webhooks: Webhooks;
+  documents: Documents;
+  tasks: Tasks;
+  /** What a node with the `work` role runs, by kind of task. */
+  taskHandlers: Record<string, TaskHandler>;
   quotas: Quotas;
   routes(api: Api): void;
   /** Each removes what has expired, by the name of what it removes. Any node may run them at any time. */
@@ -19,28 +28,40 @@ export interface Capabilities {
 /** Makes each capability, and hands the lower ones what they need from the higher. It starts nothing. */
 export async function wireCapabilities(
   platform: Platform,
-  _settings: Settings,
-  _teardown: Teardown,
+  settings: Settings,
+  teardown: Teardown,
 ): Promise<Capabilities> {
+  const tasks = createTasks(platform, { databaseUrl: settings.databaseUrl, pdfConcurrency: settings.concurrency });
+  const tools = wirePdfTools(platform, settings, teardown);
+  const links = createLinks(platform);
   const webhooks = createWebhooks(platform, {
     profiles: compatibleProfiles,
-    eventTypes: [...quotaEventTypes],
-    signLink: () => '',
+    eventTypes: [...documentEventTypes, ...quotaEventTypes],
+    signLink: links.sign,
+    templateExists,
     defaultProfile: async (reader, accountId) => (await findAccount(reader, accountId)).default_profile,
     checkMayReceive,
   });
+  const documents = createDocuments(platform, { links, webhooks, countPages: tools.countPages });
   const quotas = createQuotas(platform, webhooks);
 
   return {
     webhooks,
+    documents,
+    tasks,
+    taskHandlers: {},
     quotas,
     routes(api) {
       accountRoutes(api, platform, webhooks.profileNames);
+      quotas.routes(api);
       webhooks.routes(api, createRoutes);
+      documents.routes(api, {});
+      templateRoutes(api, { ...platform, sandbox: tools.sandbox, optionsSchema: renderOptions });
     },
     sweeps: {
       'deliveries and events': webhooks.sweep,
       'idempotency keys': (stopping) => sweepIdempotencyKeys(platform, stopping),
+      'sign-in links and sessions': (stopping) => sweepSignInTokens(platform, stopping),
       'loose files': () => platform.files.sweep(),
     },
   };

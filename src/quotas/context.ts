@@ -4,3 +4,14 @@ import type { Webhooks } from '../webhooks/index.js';
 export interface QuotaContext extends Platform {
   webhooks: Pick<Webhooks, 'publish' | 'holdDeliveries'>;
 }
+
+/** Held by whatever changes a plan or who is on it, so that the two cannot cross. An account's lock comes after it. */
+export const OPERATOR_LOCK = 'admin';
+
+export const operatorRoute = <Schema extends object>(
+  summary: string,
+  schema: Schema,
+): { config: { access: 'admin' }; schema: Schema } => ({
+  config: { access: 'admin' },
+  schema: { tags: ['Operator'], summary, ...schema },
+});

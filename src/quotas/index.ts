@@ -1,10 +1,13 @@
 import type { Reader, Transaction } from '../platform/database/index.js';
-import type { Owner } from '../platform/http/api.js';
+import type { Api, Owner } from '../platform/http/api.js';
 import type { Platform } from '../platform/platform.js';
 import type { QuotaContext } from './context.js';
 import { charge } from './credits/charge.js';
 import { refund } from './credits/refund.js';
+import { creditRoutes } from './credits/routes.js';
+import { planRoutes } from './plans/routes.js';
 import { findSubscription } from './subscriptions/find-subscription.js';
+import { subscriptionRoutes } from './subscriptions/routes.js';
 
 export {
   type PackWarningData,
@@ -38,6 +41,7 @@ export interface Quotas {
   refund(tx: Transaction, owner: Owner, jobIds: string[]): Promise<void>;
   /** Whether this owner's PDFs are marked as tests: those of a test key, on an account with a plan. */
   marksAsTest(reader: Reader, owner: Owner): Promise<boolean>;
+  routes(api: Api): void;
 }
 
 export function createQuotas(platform: Platform, webhooks: QuotaContext['webhooks']): Quotas {
@@ -47,5 +51,10 @@ export function createQuotas(platform: Platform, webhooks: QuotaContext['webhook
     refund: (tx, owner, jobIds) => refund(context, tx, owner, jobIds),
     marksAsTest: async (reader, { accountId, livemode }) =>
       !livemode && Boolean((await findSubscription(reader, accountId))?.plan_id),
+    routes(api) {
+      planRoutes(api, context);
+      subscriptionRoutes(api, context);
+      creditRoutes(api, context);
+    },
   };
 }

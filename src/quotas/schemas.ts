@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { text, time } from '../platform/http/schemas.js';
+import { pageQuery, text, time } from '../platform/http/schemas.js';
 
 export const DEFAULT_GRACE_DAYS = 7;
 
@@ -107,6 +107,10 @@ export const ledgerEntrySchema = z
   })
   .meta({ id: 'LedgerEntry' });
 
+const notACursor = 'must be the `next_cursor` of the page before';
+export const positionQuery = pageQuery.extend({ cursor: z.coerce.number(notACursor).int(notACursor).optional() });
+
+export type PositionQuery = z.output<typeof positionQuery>;
 export type Plan = z.output<typeof planSchema>;
 export type CreatePlan = z.output<typeof createPlanBody>;
 export type ChangePlan = z.output<typeof changePlanBody>;

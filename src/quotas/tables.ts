@@ -17,7 +17,7 @@ export interface PlanRow {
   created_at: number;
 }
 
-/** An account has one from the first time that the operator gives it a plan or a pack, or marks it past due. */
+/** An account has one from the first time that the operator sets its plan, or whether it is past due. */
 export interface SubscriptionRow {
   /** The account's id. */
   id: string;

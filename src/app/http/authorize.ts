@@ -1,7 +1,7 @@
 import { createHash, timingSafeEqual } from 'node:crypto';
 import type { FastifyRequest } from 'fastify';
-import { ownerOfKey } from '../../accounts/index.js';
-import { ApiError } from '../../platform/api-error.js';
+import { type Credential, findKey, requireLive, sessionOf } from '../../accounts/index.js';
+import { ApiError, invalid } from '../../platform/api-error.js';
 import type { Platform } from '../../platform/platform.js';
 
 const digest = (key: string): Buffer => createHash('sha256').update(key).digest();
@@ -23,8 +23,21 @@ export async function authorize(
     throw new ApiError(401, 'unauthorized', 'Authorization: this route needs "Bearer" and the admin key.');
   }
 
-  if (!key) throw new ApiError(401, 'unauthorized', 'Authorization: send "Bearer" and an API key.');
-  const owner = await ownerOfKey(platform.database, key);
-  if (!owner) throw new ApiError(401, 'unauthorized', 'Authorization: that API key is unknown or revoked.');
-  request.caller = owner;
+  const credential = await (key ? findKey(platform.database, key) : sessionOf(platform, request));
+  if (!credential) {
+    const problem = key ? 'that API key is unknown or revoked.' : 'send "Bearer" and an API key.';
+    throw new ApiError(401, 'unauthorized', `Authorization: ${problem}`);
+  }
+  request.caller = { accountId: credential.accountId, livemode: isLive(credential, request) };
+  request.keyId = credential.keyId;
+}
+
+/** The header can narrow a live credential to test mode, and never the reverse. */
+function isLive(credential: Credential, { headers }: FastifyRequest): boolean {
+  const mode = headers['paperhook-mode']?.toString().toLowerCase();
+  if (mode === undefined) return credential.livemode;
+  if (mode === 'test') return false;
+  if (mode !== 'live') throw invalid('Paperhook-Mode', 'must be live or test.');
+  requireLive(credential, 'work in live mode');
+  return true;
 }

@@ -1,3 +1,4 @@
+import multipart from '@fastify/multipart';
 import fastify from 'fastify';
 import type { ZodTypeProvider } from 'fastify-type-provider-zod';
 import type { z } from 'zod';
@@ -14,8 +15,12 @@ import { healthRoutes } from './health-routes.js';
 import { readJsonBodies } from './read-json-bodies.js';
 import { sendProblem } from './send-problem.js';
 
-/** What holds for every route: who may call, how bodies are read, and how errors are answered. */
-export async function createServer(platform: Platform, settings: Settings, routes: (api: Api) => void): Promise<Api> {
+/** What holds for every route: who may call, how bodies are read, and how errors are answered. With no `routes`, it only reports its health. */
+export async function createServer(
+  platform: Platform,
+  settings: Settings,
+  routes: ((api: Api) => void) | null,
+): Promise<Api> {
   const { log, limits, stopping } = platform;
   const api = fastify({
     // Long enough for the largest upload on a slow line.
@@ -38,8 +43,10 @@ export async function createServer(platform: Platform, settings: Settings, route
     throw new ApiError(404, 'not_found', `There is no ${method} route at this path. The routes are listed at /docs.`);
   });
   readJsonBodies(api, limits.jsonDepth);
+  await api.register(multipart);
 
   api.decorateRequest('caller');
+  api.decorateRequest('keyId', null);
   api.addHook('onRequest', async (request, reply) => {
     reply.header('x-content-type-options', 'nosniff').header('cache-control', 'no-store');
     if (stopping.aborted)
@@ -62,8 +69,8 @@ export async function createServer(platform: Platform, settings: Settings, route
     done();
   });
 
-  await describeApi(api);
+  if (routes) await describeApi(api);
   healthRoutes(api, platform);
-  routes(api);
+  routes?.(api);
   return api;
 }

@@ -1,4 +1,7 @@
-import type { Transaction } from '../../platform/database/index.js';
+import { isoTime } from '../../platform/clock.js';
+import type { Reader, Transaction } from '../../platform/database/index.js';
+import { type Page, toPage } from '../../platform/http/schemas.js';
+import type { LedgerEntry, PositionQuery } from '../schemas.js';
 import type { LedgerRow } from '../tables.js';
 
 export type NewEntry = Omit<LedgerRow, 'account_id' | 'position' | 'created_at'>;
@@ -23,4 +26,21 @@ export async function appendEntries(
     entries.map((entry) => ({ ...entry, account_id: accountId, position: ++position, created_at: now })),
   );
   return position;
+}
+
+export async function listEntries({ db }: Reader, accountId: string, page: PositionQuery): Promise<Page<LedgerEntry>> {
+  const rows = await db
+    .selectFrom('ledger')
+    .select(['position', 'type', 'credits', 'job_id', 'month', 'pack_id', 'created_at'])
+    .where('account_id', '=', accountId)
+    .where('position', '<', page.cursor ?? Number.MAX_SAFE_INTEGER)
+    .orderBy('position', 'desc')
+    .limit(page.limit + 1)
+    .execute();
+  return toPage(
+    rows,
+    page.limit,
+    ({ position }) => String(position),
+    (row) => ({ object: 'ledger_entry', ...row, created_at: isoTime(row.created_at) }),
+  );
 }

@@ -1,5 +1,8 @@
+import { isoTime } from '../../platform/clock.js';
 import type { Reader, Transaction } from '../../platform/database/index.js';
+import { type Page, toPage } from '../../platform/http/schemas.js';
 import { newId } from '../../platform/new-id.js';
+import type { Pack, PositionQuery } from '../schemas.js';
 import type { PackRow } from '../tables.js';
 import { appendEntries } from './ledger.js';
 
@@ -37,3 +40,25 @@ export async function grantPack(
   await tx.insertMany('packs', [pack]);
   return pack;
 }
+
+export async function listPacks({ db }: Reader, accountId: string, page: PositionQuery): Promise<Page<Pack>> {
+  const rows = await db
+    .selectFrom('packs')
+    .selectAll()
+    .where('account_id', '=', accountId)
+    .where('position', '<', page.cursor ?? Number.MAX_SAFE_INTEGER)
+    .orderBy('position', 'desc')
+    .limit(page.limit + 1)
+    .execute();
+  return toPage(rows, page.limit, ({ position }) => String(position), presentPack);
+}
+
+export const presentPack = ({ id, credits, used, welcome, created_at }: PackRow): Pack => ({
+  id,
+  object: 'pack',
+  credits,
+  used,
+  remaining: credits - used,
+  welcome: welcome === 1,
+  created_at: isoTime(created_at),
+});

@@ -1,8 +1,8 @@
 import { createHash, randomBytes } from 'node:crypto';
-import type { Transaction } from '../platform/database/index.js';
-import { type Owner, ownerColumns } from '../platform/http/api.js';
-import { newId } from '../platform/new-id.js';
-import type { KeyRow } from './tables.js';
+import type { Transaction } from '../../platform/database/index.js';
+import { type Owner, ownerColumns } from '../../platform/http/api.js';
+import { newId } from '../../platform/new-id.js';
+import type { KeyRow } from '../tables.js';
 
 /** A key is long and random, so a fast hash guards it as well as a slow one would. */
 export const hashKey = (key: string): string => createHash('sha256').update(key).digest('base64url');

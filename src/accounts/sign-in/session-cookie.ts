@@ -1,0 +1,52 @@
+import { fastifyCookie } from '@fastify/cookie';
+import type { FastifyReply, FastifyRequest } from 'fastify';
+import { ApiError } from '../../platform/api-error.js';
+import { SECOND } from '../../platform/clock.js';
+import type { Platform } from '../../platform/platform.js';
+import type { Credential } from '../credential.js';
+import { findToken, LIFETIME } from './tokens.js';
+
+const NAME = 'paperhook_session';
+
+export const sessionTokenOf = ({ headers }: FastifyRequest): string | undefined =>
+  fastifyCookie.parse(headers.cookie ?? '')[NAME];
+
+/** With no token, it clears the cookie. */
+export function setSessionCookie({ publicUrl }: Platform, reply: FastifyReply, token = ''): void {
+  // The browser knows its scheme better than we do, behind a proxy or beside one.
+  const { origin = '' } = reply.request.headers;
+  const secure = (URL.canParse(origin) ? origin : publicUrl()).startsWith('https:');
+  const maxAge = token ? LIFETIME.session / SECOND : 0;
+  reply.header(
+    'set-cookie',
+    fastifyCookie.serialize(NAME, token, { httpOnly: true, sameSite: 'strict', path: '/', secure, maxAge }),
+  );
+}
+
+/** Null when the request has no session cookie. */
+export async function sessionOf(platform: Platform, request: FastifyRequest): Promise<Credential | null> {
+  const token = sessionTokenOf(request);
+  if (!token) return null;
+  checkOrigin(platform, request);
+  const session = await findToken(platform.database, 'session', token, platform.clock.now());
+  if (!session) throw new ApiError(401, 'unauthorized', 'Cookie: that session has ended. Sign in again.');
+  return session;
+}
+
+/** SameSite alone would let in a page on another port of this host, or on a neighbouring subdomain. */
+export function checkOrigin({ publicUrl }: Platform, { headers }: FastifyRequest): void {
+  if (isSameOrigin(headers, publicUrl())) return;
+  throw new ApiError(
+    403,
+    'cross_origin',
+    'Origin: only the dashboard may use a session. Open it at PAPERHOOK_PUBLIC_URL, or send an API key.',
+  );
+}
+
+function isSameOrigin({ 'sec-fetch-site': site, origin, host }: FastifyRequest['headers'], publicUrl: string): boolean {
+  // The browser's own verdict holds under any name or proxy. `none` is an address that the user typed.
+  if (site !== undefined) return site === 'same-origin' || site === 'none';
+  // Over plain HTTP it gives no verdict, but it names the origin of every write and of every read that a page could see.
+  if (origin === undefined) return true;
+  return URL.canParse(origin) && (new URL(origin).host === host || origin === new URL(publicUrl).origin);
+}

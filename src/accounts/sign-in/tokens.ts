@@ -1,0 +1,57 @@
+import { randomBytes } from 'node:crypto';
+import { DAY, isoTime, MINUTE } from '../../platform/clock.js';
+import type { Reader, Transaction } from '../../platform/database/index.js';
+import { ownerColumns } from '../../platform/http/api.js';
+import type { Platform } from '../../platform/platform.js';
+import type { Credential } from '../credential.js';
+import { hashKey } from '../keys/create-key.js';
+import type { TokenRow } from '../tables.js';
+
+type Kind = TokenRow['kind'];
+
+export const LIFETIME: Record<Kind, number> = { link: 15 * MINUTE, session: 7 * DAY };
+const SWEEP_SIZE = 500;
+
+export async function createToken(
+  tx: Transaction,
+  kind: Kind,
+  credential: Credential,
+  now: number,
+): Promise<{ token: string; expires_at: string }> {
+  const token = randomBytes(32).toString('base64url');
+  const expires_at = now + LIFETIME[kind];
+  await tx.insertMany('sign_in_tokens', [
+    { hash: hashKey(token), kind, ...ownerColumns(credential), key_id: credential.keyId, expires_at },
+  ]);
+  return { token, expires_at: isoTime(expires_at) };
+}
+
+export async function findToken({ db }: Reader, kind: Kind, token: string, now: number): Promise<Credential | null> {
+  const row = await db
+    .selectFrom('sign_in_tokens as token')
+    .leftJoin('api_keys', 'api_keys.id', 'token.key_id')
+    .select(['token.account_id', 'token.livemode', 'token.key_id', 'api_keys.id as found_key', 'api_keys.revoked_at'])
+    .where('token.hash', '=', hashKey(token))
+    .where('token.kind', '=', kind)
+    .where('token.expires_at', '>', now)
+    .executeTakeFirst();
+  // A key from PAPERHOOK_API_KEY is removed when that setting changes.
+  if (!row || row.found_key !== row.key_id || row.revoked_at !== null) return null;
+  return { accountId: row.account_id, livemode: row.livemode === 1, keyId: row.key_id };
+}
+
+/** Of several racing calls, only one is told that it deleted the token. */
+export async function deleteToken({ db }: Transaction, token: string): Promise<boolean> {
+  const result = await db.deleteFrom('sign_in_tokens').where('hash', '=', hashKey(token)).executeTakeFirstOrThrow();
+  return result.numDeletedRows > 0;
+}
+
+export async function sweepSignInTokens({ database, clock }: Platform, stopping: AbortSignal): Promise<void> {
+  for (let removed = SWEEP_SIZE; removed === SWEEP_SIZE && !stopping.aborted; ) {
+    removed = await database.write('sweep', async ({ db }) => {
+      const expired = db.selectFrom('sign_in_tokens').select('hash').where('expires_at', '<=', clock.now());
+      const result = await db.deleteFrom('sign_in_tokens').where('hash', 'in', expired.limit(SWEEP_SIZE)).execute();
+      return Number(result[0]?.numDeletedRows);
+    });
+  }
+}

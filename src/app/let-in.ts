@@ -1,0 +1,75 @@
+import { existsSync } from 'node:fs';
+import { accountIdsCalled, createKey, createSignInLink, type SignInLink } from '../accounts/index.js';
+import { systemClock } from '../platform/clock.js';
+import { type Reader, readFact, type Transaction } from '../platform/database/index.js';
+import { silentLog } from '../platform/log.js';
+import { StartError } from '../platform/start-error.js';
+import { databasePath } from './data-folder.js';
+import { openStore } from './open-store.js';
+import { readSettings, type Settings } from './settings.js';
+
+/** These work on the installation's own database, whether or not a server is running, and need no key. */
+interface LetInOptions {
+  /** An id or a name. By default the first account. */
+  account?: string;
+  env?: Record<string, string | undefined>;
+}
+
+/** A new live key, for when every key is lost. */
+export function makeLocalKey({
+  name = 'Made on the server',
+  ...options
+}: LetInOptions & { name?: string } = {}): Promise<{ id: string; account_id: string; key: string }> {
+  return onAccount(options, async (tx, accountId) => {
+    const { key, row } = await createKey(tx, { accountId, livemode: true }, { name, now: systemClock.now() });
+    return { id: row.id, account_id: accountId, key };
+  });
+}
+
+export function makeLocalSignInLink(options: LetInOptions = {}): Promise<SignInLink> {
+  return onAccount(options, async (tx, accountId, settings) => {
+    const url = settings.publicUrl ?? (await readFact(tx, 'public_url'));
+    if (!url) throw notStarted(settings);
+    return createSignInLink({ clock: systemClock, publicUrl: () => url }, tx, accountId);
+  });
+}
+
+/** A command in another shell does not have the server's host and port settings, and its links need them. */
+export async function notePublicUrl({ db }: Transaction, value: string): Promise<void> {
+  await db
+    .insertInto('installation')
+    .values({ name: 'public_url', value })
+    .onConflict((conflict) => conflict.column('name').doUpdateSet({ value }))
+    .execute();
+}
+
+async function onAccount<Result>(
+  { account, env = process.env }: LetInOptions,
+  work: (tx: Transaction, accountId: string, settings: Settings) => Promise<Result>,
+): Promise<Result> {
+  const settings = readSettings(env);
+  // In the wrong folder, opening would make an empty installation.
+  if (!settings.databaseUrl && !existsSync(databasePath(settings.dataDir))) throw notStarted(settings);
+  const { database } = await openStore(settings, silentLog);
+  try {
+    const accountId = await (account === undefined ? readFact(database, 'first_account') : idOf(database, account));
+    if (!accountId) throw notStarted(settings);
+    return await database.write(accountId, (tx) => work(tx, accountId, settings));
+  } finally {
+    await database.close();
+  }
+}
+
+async function idOf(reader: Reader, account: string): Promise<string | undefined> {
+  const ids = await accountIdsCalled(reader, account);
+  if (ids.length === 0) throw new StartError(`There is no account with the id or name ${account}.`);
+  if (ids.length > 1) throw new StartError(`Several accounts are called ${account}. Give an id: ${ids.join(', ')}.`);
+  return ids[0];
+}
+
+function notStarted({ databaseUrl, dataDir }: Settings): StartError {
+  const place = databaseUrl ? 'the database in PAPERHOOK_DATABASE_URL' : dataDir;
+  return new StartError(
+    `Paperhook has not been started on ${place}. Run this where the server runs, with its PAPERHOOK_DATA_DIR or PAPERHOOK_DATABASE_URL.`,
+  );
+}

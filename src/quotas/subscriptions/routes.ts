@@ -1,0 +1,48 @@
+import { findAccount, listAccounts } from '../../accounts/index.js';
+import type { Api } from '../../platform/http/api.js';
+import { createOnce } from '../../platform/http/create-once.js';
+import { idParams, pageOf, pageQuery, toPage } from '../../platform/http/schemas.js';
+import { OPERATOR_LOCK, operatorRoute, type QuotaContext } from '../context.js';
+import { changeAccountBody, createAccountBody, managedAccountSchema, managedAccountWithKey } from '../schemas.js';
+import { accountPresenter, changeManagedAccount, createManagedAccount, presentAccount } from './manage-account.js';
+
+export function subscriptionRoutes(api: Api, context: QuotaContext): void {
+  const { database } = context;
+  const one = { params: idParams, response: { 200: managedAccountSchema } };
+
+  api.post(
+    '/admin/v1/accounts',
+    operatorRoute('Create an account and its first key', {
+      body: createAccountBody,
+      response: { 201: managedAccountWithKey },
+    }),
+    async (request, reply) => {
+      const account = await createOnce(context, request, (tx) => createManagedAccount(context, tx, request.body), {
+        lock: OPERATOR_LOCK,
+      });
+      return reply.code(201).send(account);
+    },
+  );
+
+  api.get(
+    '/admin/v1/accounts',
+    operatorRoute('List accounts, newest first', {
+      querystring: pageQuery,
+      response: { 200: pageOf(managedAccountSchema) },
+    }),
+    async ({ query }) => {
+      const rows = await listAccounts(database, query);
+      return toPage(rows, query.limit, ({ id }) => id, await accountPresenter(database, rows));
+    },
+  );
+
+  api.get('/admin/v1/accounts/:id', operatorRoute('Read an account', one), async ({ params }) =>
+    presentAccount(database, await findAccount(database, params.id)),
+  );
+
+  api.patch(
+    '/admin/v1/accounts/:id',
+    operatorRoute('Change an account, its plan, or whether it is past due', { ...one, body: changeAccountBody }),
+    ({ params, body }) => database.write(OPERATOR_LOCK, (tx) => changeManagedAccount(context, tx, params.id, body)),
+  );
+}
