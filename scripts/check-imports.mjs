@@ -29,6 +29,9 @@ const MAY_IMPORT_TYPES = { profiles: ['jobs', 'documents', 'quotas', 'esign'], c
 /** Any file of these may be imported. The others are reached through their index.ts, types aside. */
 const OPEN = ['platform', 'client'];
 
+/** Pure readers that `paperhook batch` shares with templates, so that a CSV cell means the same to both. */
+const SHARED_WITH_CLI = ['templates/sandbox/read-number.ts', 'templates/sandbox/read-date.ts'];
+
 const IMPORT = /^(?:import|export)(\s+type)?\s(?:[^;'=]*?\sfrom\s+)?'(\.[^']*)'|\bimport\('(\.[^']*)'\)/gm;
 
 /** Takes each source file's text by its path under `src/`, and returns what is wrong. */
@@ -45,7 +48,7 @@ export function importProblems(sources) {
         [path.replace(/\.js$/, '.ts'), path.replace(/\.js$/, '.tsx')].find((name) => sources.has(name)) ?? path;
       const [targetFolder] = target.split('/');
       if (!typeOnly) loads.get(file).push(target);
-      if (targetFolder === folder) continue;
+      if (targetFolder === folder || (folder === 'cli' && SHARED_WITH_CLI.includes(target))) continue;
       if (![...(MAY_IMPORT[folder] ?? []), ...((typeOnly && MAY_IMPORT_TYPES[folder]) || [])].includes(targetFolder)) {
         problems.push(`${file}: ${folder} may not import ${target}`);
       } else if (!typeOnly && !OPEN.includes(targetFolder) && target !== `${targetFolder}/index.ts`) {

@@ -1,15 +1,57 @@
 #!/usr/bin/env node
-import { Command } from 'commander';
+import { createRequire } from 'node:module';
+import { Command, Option } from 'commander';
+import { examples } from './arguments.js';
+import { Cli } from './cli.js';
+import { reportError } from './report-error.js';
 
-const program = new Command('paperhook');
-program
-  .command('serve')
-  .description('Run the server')
-  .action(async () => {
-    const { serve, StartError } = await import('../app/index.js');
-    await serve().catch((error: unknown) => {
-      if (!(error instanceof StartError)) throw error;
-      program.error(error.message);
-    });
-  });
-await program.parseAsync();
+/** The files of `commands/`, in the order of the help. Each exports `register(cli)`. */
+const commandFiles = [
+  'serve',
+  'render',
+  'tools',
+  'batch',
+  'templates',
+  'webhooks',
+  'deliveries',
+  'events',
+  'listen',
+  'verify',
+  'keys',
+  'sign-in',
+  'admin',
+];
+
+const epilogue = `
+Exit codes:
+  0  done
+  1  the work was refused or failed
+  2  the command line or a local file is at fault
+  3  the server cannot be reached, or failed
+  4  the key is missing or refused`;
+
+const program = new Command('paperhook')
+  .description('A self-hosted PDF service whose results arrive as webhooks that are never lost')
+  .version(createRequire(import.meta.url)('../../package.json').version)
+  .addOption(new Option('--server <url>', 'by default http://127.0.0.1:8787').env('PAPERHOOK_URL'))
+  .addOption(new Option('--api-key <key>', "an account's key").env('PAPERHOOK_API_KEY'))
+  .addOption(new Option('--admin-key <key>', "the operator's key, for admin").env('PAPERHOOK_ADMIN_KEY'))
+  .option('--json', 'print JSON')
+  .configureHelp({ showGlobalOptions: true })
+  .addHelpText('after', examples('render invoice.html -o invoice.pdf', 'webhooks create --help'))
+  .addHelpText('after', epilogue)
+  .exitOverride();
+
+// A command that has a file of its own loads no other.
+const asked = process.argv[2] ?? '';
+const cli = new Cli(program);
+for (const file of commandFiles.includes(asked) ? [asked] : commandFiles) {
+  (await import(`./commands/${file}.js`)).register(cli);
+}
+
+// As in `paperhook deliveries list ID | head`. The server must outlive whatever reads its log.
+process.stdout.on('error', () => asked === 'serve' || process.exit());
+
+await program.parseAsync().catch((error: unknown) => {
+  process.exitCode = reportError(error, Boolean(cli.options.json));
+});

@@ -1,0 +1,111 @@
+import { type RawJson, rawJson } from '../../client/raw-json.js';
+// The very readers that templates use, so that a cell means the same here as there. Not through the index, which
+// would load the server.
+import { type Order, readDate } from '../../templates/sandbox/read-date.js';
+import { readings } from '../../templates/sandbox/read-number.js';
+import { CliError } from '../cli-error.js';
+import type { Sheet } from './read-sheet.js';
+import type { Variable } from './template-variables.js';
+
+export interface ValueOptions {
+  decimal?: '.' | ',';
+  dateOrder?: Order;
+}
+
+export type Value = string | RawJson;
+
+/** One way in which cells of a kind can be ambiguous: the decimal mark, or the order of a date's parts. */
+interface Spelling<Style> {
+  styles: Style[];
+  /** The cell in its plain form, if it can be read in that style. */
+  read(cell: string, style: Style): string | undefined;
+  remedy: string;
+}
+
+const numbers: Spelling<'.' | ','> = {
+  styles: ['.', ','],
+  read(cell, mark) {
+    const [reading] = readings(cell, [mark]);
+    // The reader gives 12 as 12.0, and a cell keeps as many decimals as it had.
+    return cell.includes(mark) ? reading : reading?.replace(/\.0$/, '');
+  },
+  remedy: 'Name the decimal mark with --decimal . or --decimal ,',
+};
+
+const dates: Spelling<Order> = {
+  styles: ['dmy', 'mdy', 'ymd'],
+  read(cell, order) {
+    // Words such as "today", and timestamps, are left to the template.
+    if (!/\d\D+\d/.test(cell) || /^\d+\.\d+$/.test(cell)) return undefined;
+    const date = tryDate(cell) ?? tryDate(cell, order);
+    if (!date) return undefined;
+    const hasOffset = /\d:\d\d/.test(cell) && /(Z|UTC|GMT|:\d\d(\.\d+)? ?[+-]\d\d(:?\d\d)?)$/i.test(cell);
+    if (!hasOffset && date.equals(date.startOf('day'))) return date.toISODate() as string;
+    return date.toISO({ includeOffset: hasOffset, suppressMilliseconds: true }) as string;
+  },
+  remedy: 'Name the order of day, month and year with --date-order dmy, mdy or ymd',
+};
+
+function tryDate(cell: string, order?: Order): ReturnType<typeof readDate> | undefined {
+  try {
+    return readDate(cell, undefined, order);
+  } catch {
+    return undefined;
+  }
+}
+
+/** The styles in which every readable cell can be read. */
+function sharedStyles<Style>({ styles, read }: Spelling<Style>, cells: Iterable<string>): Style[] {
+  let shared = styles;
+  for (const cell of cells) {
+    const possible = styles.filter((style) => read(cell, style) !== undefined);
+    if (possible.length > 0) shared = shared.filter((style) => possible.includes(style));
+  }
+  return shared;
+}
+
+/** Each column's cells in their plain form. An ambiguous cell is read as the rest of its column, or else of the file. */
+function readColumns<Style>(
+  sheet: Sheet,
+  columns: number[],
+  spelling: Spelling<Style>,
+  given?: Style,
+): [number, string[]][] {
+  const cellsOf = (column: number): string[] => sheet.rows.map(({ cells }) => cells[column] ?? '');
+  const ofColumns = columns.map((column) => (given ? [given] : sharedStyles(spelling, new Set(cellsOf(column)))));
+  const ofFile = spelling.styles.filter((style) => ofColumns.every((styles) => styles.includes(style)));
+  return columns.map((column, at) => {
+    const styles = [ofFile, ofColumns[at], spelling.styles].find((some) => some?.length) as Style[];
+    const meaningsOf = (cell: string, among: Style[]): string[] => [
+      ...new Set(among.flatMap((style) => spelling.read(cell, style) ?? [])),
+    ];
+    const plain = cellsOf(column).map((cell, row) => {
+      const [meaning, ...others] = meaningsOf(cell, styles);
+      const where = `${sheet.file}, line ${sheet.rows[row]?.line}: "${cell}" in ${sheet.header.cells[column]}`;
+      if (others.length > 0)
+        throw new CliError(`${where} could mean ${meaning} or ${others.join(' or ')}. ${spelling.remedy}`);
+      if (meaning === undefined && given && meaningsOf(cell, spelling.styles).length > 0) {
+        throw new CliError(`${where} cannot be read with "${given}". Correct the cell or the option.`);
+      }
+      return meaning ?? cell;
+    });
+    return [column, plain];
+  });
+}
+
+/** As text, which keeps the zeros of 007 and 12.50; but a template would find the text 1.234 ambiguous again. */
+const toValue = (plain: string): Value =>
+  /^[+-]?[1-9]\d{0,2}\.\d{3}$/.test(plain) ? rawJson(plain.replace('+', '')) : plain;
+
+/** The values of the columns that the template calculates with or formats, by column. Other cells stay as typed. */
+export function readValues(sheet: Sheet, kinds: Variable['kind'][], options: ValueOptions): Map<number, Value[]> {
+  const columnsOf = (kind: Variable['kind']): number[] =>
+    kinds.flatMap((found, column) => (found === kind ? column : []));
+  return new Map([
+    ...readColumns(sheet, columnsOf('number'), numbers, options.decimal).map(([column, cells]): [number, Value[]] => [
+      column,
+      cells.map(toValue),
+    ]),
+    ...readColumns(sheet, columnsOf('date'), dates, options.dateOrder),
+  ]);
+}

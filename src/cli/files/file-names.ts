@@ -1,0 +1,34 @@
+import { extname } from 'node:path';
+
+const LONGEST_STEM_BYTES = 180;
+
+/** A name that is one plain file on every system: never a path, a hidden file, an option or a Windows device. */
+export function safeFileName(given: string): string {
+  const name = given
+    .normalize('NFC')
+    .replace(/[\p{Cc}\u2028-\u202e\u2066-\u2069/\\:*?"<>|]+/gu, '-')
+    .replace(/^[-.\s]+/, '');
+  const extension = /\.\w{1,8}$/.exec(name)?.[0] ?? '';
+  const letters = [...name.slice(0, name.length - extension.length)].slice(0, LONGEST_STEM_BYTES);
+  while (Buffer.byteLength(letters.join('')) > LONGEST_STEM_BYTES) letters.pop();
+  const stem = letters.join('').replace(/[.\s]+$/, '') || 'file';
+  return stem.replace(/^(con|prn|aux|nul|com\d|lpt\d)(?=$|\.)/i, '$1_') + extension;
+}
+
+/** Gives each name once, whatever its letter case: a second `a.pdf` becomes `a-2.pdf`. */
+export function uniqueNames(inUse: string[] = []): (name: string) => string {
+  const fold = (name: string): string => name.normalize('NFC').toLowerCase();
+  const taken = new Set(inUse.map(fold));
+  const copies = new Map<string, number>();
+  return (name) => {
+    const extension = extname(name);
+    let unique = name;
+    while (taken.has(fold(unique))) {
+      const copy = (copies.get(fold(name)) ?? 1) + 1;
+      copies.set(fold(name), copy);
+      unique = `${name.slice(0, name.length - extension.length)}-${copy}${extension}`;
+    }
+    taken.add(fold(unique));
+    return unique;
+  };
+}

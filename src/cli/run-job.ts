@@ -1,0 +1,31 @@
+import type { JobError, NewJob, Upload } from '../client/index.js';
+import type { Cli } from './cli.js';
+import { CliError, exitCodes } from './cli-error.js';
+import { choosePaths, type OutputOptions } from './files/destination.js';
+import { saveDownload } from './files/save-download.js';
+import { undoOnInterrupt } from './on-interrupt.js';
+import { note } from './terminal.js';
+
+export const describeJobError = ({ code, message }: JobError): string => `${message} (${code})`;
+
+/** Runs a job, saves its outputs and prints their paths. Ctrl-C cancels it. */
+export async function runJob(cli: Cli, body: NewJob, destination: OutputOptions, files?: Upload[]): Promise<void> {
+  const client = cli.client();
+  const { id } = await client.jobs.create(body, { files });
+  const job = await undoOnInterrupt(
+    () => client.jobs.cancel(id),
+    () => client.jobs.wait(id),
+  );
+  for (const warning of job.warnings) note(`warning: ${warning}`);
+  if (job.status !== 'succeeded') {
+    const error = job.error ?? { code: job.status, message: `${id} did not finish.` };
+    throw new CliError(describeJobError(error), exitCodes.failed, error.code);
+  }
+  const paths = await choosePaths(
+    destination,
+    job.outputs.map(({ name }) => name),
+  );
+  const outputs = job.outputs.map((output, index) => ({ ...output, path: paths[index] as string }));
+  for (const output of outputs) await saveDownload(client, output, output.path);
+  if (destination.output !== '-') cli.print({ ...job, outputs }, paths.join('\n'));
+}

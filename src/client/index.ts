@@ -1,0 +1,25 @@
+export type { Account, ApiKey, Session, SignInLink } from '../accounts/index.js';
+export type { Document } from '../documents/index.js';
+export type { Batch, BatchItem, Job, JobError, JobInput, JobOutput, JobStatus, Tool } from '../jobs/index.js';
+export type { Page } from '../platform/http/schemas.js';
+export type { LedgerEntry, ManagedAccount, Pack, Plan, Usage } from '../quotas/index.js';
+export type { Template, TemplateSummary } from '../templates/index.js';
+export type {
+  ChangeEndpoint,
+  CreateEndpoint,
+  Delivery,
+  DeliveryStatus,
+  DeliveryWithAttempts,
+  Endpoint,
+  Event,
+  EventTypeEntry,
+} from '../webhooks/index.js';
+export { Paperhook } from './paperhook.js';
+export { PaperhookError, type Problem } from './paperhook-error.js';
+export type { WaitOptions } from './persist.js';
+export { type RawJson, rawJson } from './raw-json.js';
+export type { EventText, NewEvent } from './resources/events.js';
+export type { NewJob } from './resources/jobs.js';
+export type { Upload } from './resources/to-form.js';
+export type { CallOptions, ClientOptions, Listing } from './transport.js';
+export * from './verify/index.js';

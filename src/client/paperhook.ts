@@ -1,0 +1,56 @@
+import { OwnAccount } from './resources/account.js';
+import { Admin } from './resources/admin.js';
+import { Batches } from './resources/batches.js';
+import { Deliveries } from './resources/deliveries.js';
+import { Documents } from './resources/documents.js';
+import { Events } from './resources/events.js';
+import { Jobs } from './resources/jobs.js';
+import { Keys } from './resources/keys.js';
+import { SignatureRequests } from './resources/signature-requests.js';
+import { Templates } from './resources/templates.js';
+import { Webhooks } from './resources/webhooks.js';
+import { type Call, type CallOptions, type ClientOptions, Transport } from './transport.js';
+
+/** The API. This module and all that it imports run in a browser too. */
+export class Paperhook {
+  readonly webhooks: Webhooks;
+  readonly deliveries: Deliveries;
+  readonly events: Events;
+  readonly jobs: Jobs;
+  readonly batches: Batches;
+  readonly documents: Documents;
+  readonly templates: Templates;
+  readonly signatureRequests: SignatureRequests;
+  readonly account: OwnAccount;
+  readonly keys: Keys;
+  readonly admin: Admin;
+  private readonly http: Transport;
+
+  constructor(options: ClientOptions = {}) {
+    const http = new Transport(options);
+    this.http = http;
+    this.webhooks = new Webhooks(http);
+    this.deliveries = new Deliveries(http);
+    this.events = new Events(http);
+    this.jobs = new Jobs(http);
+    this.batches = new Batches(http);
+    this.documents = new Documents(http);
+    this.templates = new Templates(http);
+    this.signatureRequests = new SignatureRequests(http);
+    this.account = new OwnAccount(http);
+    this.keys = new Keys(http);
+    this.admin = new Admin(http);
+  }
+
+  /** Fetches the link of an output, a document or a ZIP, without the key. The answer's `body` is a stream. */
+  download({ url }: { url: string }, options?: CallOptions): Promise<Response> {
+    // Where this client reaches the server, which behind a port mapping is not where the server's links say.
+    const reachable = url.replace(/^.*(?=\/v1\/files\/)/, () => this.http.url);
+    return this.http.fetch(new URL(reachable), { signal: options?.signal });
+  }
+
+  /** Any route, by its method and path. */
+  request<Result>(method: string, path: string, call?: Call): Promise<Result> {
+    return this.http.json(method, path, call);
+  }
+}

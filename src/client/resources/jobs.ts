@@ -1,0 +1,61 @@
+import type { CreateJob, Job, JobStatus, Tool } from '../../jobs/index.js';
+import { persist, type WaitOptions } from '../persist.js';
+import { toJson } from '../raw-json.js';
+import { type CallOptions, type Listing, type PageParams, route } from '../transport.js';
+import { Resource } from './resource.js';
+import { toForm, type Upload, type WithRawJson } from './to-form.js';
+
+export type NewJob = WithRawJson<CreateJob extends infer Body ? InputsOptional<Body> : never>;
+type InputsOptional<Body> = Body extends { inputs: infer Inputs } ? Omit<Body, 'inputs'> & { inputs?: Inputs } : Body;
+
+export interface JobOptions extends CallOptions {
+  /** The job's inputs, in order; or, where the body has `inputs`, the bytes of those that are uploads. */
+  files?: Upload[];
+}
+
+/** Under the 30 seconds after which many proxies drop a quiet request. */
+const POLL_SECONDS = 25;
+
+const hasEnded = ({ finished_at }: Job): boolean => finished_at !== null;
+
+export class Jobs extends Resource {
+  /** Answers at once or, with `wait`, when the job has ended or that many seconds have passed. */
+  create(job: NewJob, { files, wait, ...options }: JobOptions & { wait?: number } = {}): Promise<Job> {
+    const fields = Object.entries(job).flatMap(([name, value]): [string, string][] =>
+      value === undefined ? [] : [[name, name === 'tool' ? job.tool : toJson(value)]],
+    );
+    const body = files?.length ? toForm(fields, files) : job;
+    return this.http.json('POST', '/v1/jobs', { ...options, body, query: { wait } });
+  }
+
+  /** Creates a job and waits for its end. A job that fails is a result, not an exception: check its `status`. */
+  async run(job: NewJob, options: JobOptions & WaitOptions = {}): Promise<Job> {
+    const created = await this.create(job, { ...options, wait: POLL_SECONDS });
+    return hasEnded(created) ? created : this.wait(created.id, options);
+  }
+
+  async wait(id: string, options: WaitOptions = {}): Promise<Job> {
+    for (;;) {
+      const job = await persist(() => this.get(id, { wait: POLL_SECONDS }, { signal: options.signal }), options);
+      if (hasEnded(job)) return job;
+    }
+  }
+
+  get(id: string, query?: { wait?: number }, options?: CallOptions): Promise<Job> {
+    return this.http.json('GET', route`/v1/jobs/${id}`, { ...options, query });
+  }
+
+  list(query?: PageParams & { status?: JobStatus; tool?: Tool }, options?: CallOptions): Listing<Job> {
+    return this.http.list('/v1/jobs', query, options);
+  }
+
+  cancel(id: string, options?: CallOptions): Promise<Job> {
+    return this.http.json('DELETE', route`/v1/jobs/${id}`, options);
+  }
+
+  /** Sends the bytes of an input that was declared as `{upload: name}`. `index` counts from 0. */
+  upload(id: string, index: number, data: Upload['data'] | ReadableStream, options?: CallOptions): Promise<Job> {
+    const body = data instanceof Uint8Array ? new Blob([data]) : data;
+    return this.http.json('PUT', route`/v1/jobs/${id}/inputs/${index}`, { ...options, body });
+  }
+}
