@@ -1,5 +1,5 @@
 // The server imports this at start, so nothing here may load a PDF, image or browser library until it is used.
-export { findOffice } from './convert/find-office.js';
+export { findOffice, officeAdvice } from './convert/find-office.js';
 export { checkSealIdentity, generateSealIdentity, type Mark, type SealIdentity } from './esign/index.js';
 export * from './render/index.js';
 export {

@@ -9,6 +9,8 @@ export const defaultLimits = {
   htmlBytes: 20 * MiB,
   fileBytes: 200 * MiB,
   pages: 10_000,
+  metadataBytes: 16 * 1024,
+  jobCallBytes: 64 * MiB,
   batchItems: 10_000,
   jobSeconds: 120,
   jobMemoryBytes: 2048 * MiB,

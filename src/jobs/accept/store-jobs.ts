@@ -1,0 +1,36 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import { HOUR } from '../../platform/clock.js';
+import type { Transaction } from '../../platform/database/index.js';
+import type { Task } from '../../tasks/index.js';
+import { type JobContext, RUN_JOB, UPLOAD_DEADLINE } from '../context.js';
+import type { JobRow } from '../tables.js';
+import type { Intake } from './intake.js';
+
+/** Rows to a statement. SQLite writes on this thread, so other requests are let in between them. */
+const INSERT_SIZE = 500;
+
+/** What is to happen to a job next. */
+export function taskFor(job: JobRow): Task {
+  const subject = { subjectId: job.id, accountId: job.account_id };
+  return job.status === 'awaiting_files'
+    ? { ...subject, kind: UPLOAD_DEADLINE, runAt: job.created_at + HOUR }
+    : { ...subject, kind: RUN_JOB, bulk: job.batch_id !== null };
+}
+
+/** Pays for the jobs of one call and writes them, with their tasks. */
+export async function storeJobs({ quotas, tasks }: JobContext, tx: Transaction, intake: Intake): Promise<void> {
+  const { owner, jobs, requests } = intake;
+  await quotas.charge(
+    tx,
+    owner,
+    jobs.map(({ id }) => id),
+  );
+  await tx.insertMany('job_templates', intake.templateRows());
+  for (let start = 0; start < jobs.length; start += INSERT_SIZE) {
+    if (start > 0) await nextTurn();
+    const some = jobs.slice(start, start + INSERT_SIZE);
+    await tx.insertMany('jobs', some);
+    await tx.insertMany('job_requests', requests.slice(start, start + INSERT_SIZE));
+    await tasks.schedule(tx, some.map(taskFor));
+  }
+}

@@ -1,0 +1,28 @@
+import type { Transaction } from '../../platform/database/index.js';
+import { ENDED, type JobContext, RETENTION } from '../context.js';
+import { ownerOf } from '../find-job.js';
+import { describeBatch } from './present-batch.js';
+
+/** Call it after publishing the items' events. When they were the last, it closes the batch and returns true. */
+export async function countEndedItems(
+  { clock, webhooks }: JobContext,
+  tx: Transaction,
+  batchId: string,
+  outcome: 'succeeded' | 'failed',
+  count: number,
+): Promise<boolean> {
+  const batch = await tx.db
+    .updateTable('batches')
+    .set(outcome, (column) => column(outcome, '+', count))
+    .where('id', '=', batchId)
+    .returningAll()
+    .executeTakeFirstOrThrow();
+  if (batch.succeeded + batch.failed < batch.total) return false;
+
+  const finished_at = clock.now();
+  const data = describeBatch({ ...batch, finished_at });
+  const [event_id] = await webhooks.publish(tx, ownerOf(batch), [{ type: `batch.${data.status}`, data }]);
+  await tx.updateMany('batches', [{ id: batchId, finished_at, event_id, expires_at: finished_at + RETENTION }]);
+  tx.signal(ENDED, batchId);
+  return true;
+}

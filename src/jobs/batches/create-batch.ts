@@ -1,0 +1,59 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import type { FastifyRequest } from 'fastify';
+import type { z } from 'zod';
+import { ownerColumns } from '../../platform/http/api.js';
+import { childTexts, memberText } from '../../platform/json-text.js';
+import { newId } from '../../platform/new-id.js';
+import { acceptOnce } from '../accept/accept-once.js';
+import { Intake } from '../accept/intake.js';
+import { readMetadata } from '../accept/read-job-body.js';
+import { storeJobs } from '../accept/store-jobs.js';
+import type { JobContext } from '../context.js';
+import type { Batch, createBatchBody } from '../schemas.js';
+import type { BatchRow } from '../tables.js';
+import { presentBatch } from './present-batch.js';
+
+const ITEMS_PER_TURN = 200;
+
+export function createBatch(
+  context: JobContext,
+  request: FastifyRequest,
+  { items, metadata }: z.output<typeof createBatchBody>,
+): Promise<Batch> {
+  const { caller, bodyText } = request;
+  const id = newId('bat');
+  const intake = new Intake(context, caller, id);
+
+  const check = async (): Promise<BatchRow> => {
+    let itemTexts: string[] | undefined;
+    for (const [index, body] of items.entries()) {
+      if (index % ITEMS_PER_TURN === 0) await nextTurn();
+      if (body.metadata) itemTexts ??= childTexts(memberText(bodyText, 'items') as string);
+      const text = body.metadata
+        ? readMetadata(context.limits, itemTexts?.[index] as string, `items[${index}].`)
+        : null;
+      await intake.add({ body, metadata: text });
+    }
+    return {
+      id,
+      ...ownerColumns(caller),
+      total: items.length,
+      succeeded: 0,
+      failed: 0,
+      metadata: metadata ? readMetadata(context.limits, bodyText, '') : null,
+      event_id: null,
+      created_at: intake.createdAt,
+      finished_at: null,
+      expires_at: null,
+    };
+  };
+
+  return acceptOnce(context, request, {
+    checking: check(),
+    async store(tx, batch) {
+      await storeJobs(context, tx, intake);
+      await tx.insertMany('batches', [batch]);
+      return presentBatch(context, batch);
+    },
+  });
+}

@@ -1,0 +1,108 @@
+import { tooLarge } from '../../platform/api-error.js';
+import type { Api } from '../../platform/http/api.js';
+import { idParams, pageOf, pageQuery, toPage } from '../../platform/http/schemas.js';
+import type { JobContext } from '../context.js';
+import { presentJob } from '../present-job.js';
+import {
+  type BatchItem,
+  batchItemSchema,
+  batchSchema,
+  createBatchBody,
+  listItemsQuery,
+  waitQuery,
+} from '../schemas.js';
+import { waitForEnd } from '../wait-for-end.js';
+import { cancelBatch } from './cancel-batch.js';
+import { createBatch } from './create-batch.js';
+import { findBatch, selectBatches, selectItems } from './find-batch.js';
+import { presentBatch } from './present-batch.js';
+
+const tags = ['Batches'];
+
+export function batchRoutes(api: Api, context: JobContext): void {
+  const { database, limits } = context;
+
+  api.post(
+    '/v1/batches',
+    {
+      bodyLimit: limits.jobCallBytes,
+      async preValidation({ body }) {
+        const items = body?.items;
+        if (Array.isArray(items) && items.length > limits.batchItems) {
+          throw tooLarge('items', `${limits.batchItems} items in a batch`);
+        }
+      },
+      schema: { tags, summary: 'Start many jobs, all or none', body: createBatchBody, response: { 202: batchSchema } },
+    },
+    async (request, reply) => reply.code(202).send(await createBatch(context, request, request.body)),
+  );
+
+  api.get(
+    '/v1/batches',
+    {
+      schema: {
+        tags,
+        summary: 'List batches, newest first',
+        querystring: pageQuery,
+        response: { 200: pageOf(batchSchema) },
+      },
+    },
+    async ({ caller, query }) =>
+      toPage(
+        await selectBatches(database, caller, query),
+        query.limit,
+        ({ id }) => id,
+        (batch) => presentBatch(context, batch),
+      ),
+  );
+
+  api.get(
+    '/v1/batches/:id',
+    {
+      schema: {
+        tags,
+        summary: 'Read a batch and its progress',
+        params: idParams,
+        querystring: waitQuery,
+        response: { 200: batchSchema },
+      },
+    },
+    async ({ caller, params: { id }, query }) =>
+      presentBatch(context, await waitForEnd(context, id, query.wait, () => findBatch(database, caller, id))),
+  );
+
+  api.get(
+    '/v1/batches/:id/items',
+    {
+      schema: {
+        tags,
+        summary: "List a batch's items, in the order of the request",
+        params: idParams,
+        querystring: listItemsQuery,
+        response: { 200: pageOf(batchItemSchema) },
+      },
+    },
+    async ({ caller, params, query: { cursor, status, limit } }) => {
+      const { id } = await findBatch(database, caller, params.id);
+      return toPage(
+        await selectItems(database, id, { after: cursor, statuses: status && [status], limit: limit + 1 }),
+        limit,
+        (item) => String(item.batch_index),
+        (item) => presentJob(context, item) as BatchItem,
+      );
+    },
+  );
+
+  api.delete(
+    '/v1/batches/:id',
+    {
+      schema: {
+        tags,
+        summary: 'Cancel the items that have not ended',
+        params: idParams,
+        response: { 200: batchSchema },
+      },
+    },
+    async ({ caller, params }) => presentBatch(context, await cancelBatch(context, caller, params.id)),
+  );
+}

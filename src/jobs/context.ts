@@ -1,0 +1,35 @@
+import type { Documents, Links } from '../documents/index.js';
+import type { Renderer, ToolRunner } from '../pdf/index.js';
+import { DAY } from '../platform/clock.js';
+import type { Platform } from '../platform/platform.js';
+import type { Quotas } from '../quotas/index.js';
+import type { Tasks } from '../tasks/index.js';
+import type { TemplateSandbox } from '../templates/index.js';
+import type { Webhooks } from '../webhooks/index.js';
+
+export interface JobParts {
+  documents: Documents;
+  links: Links;
+  quotas: Quotas;
+  renderer: Renderer;
+  runner: ToolRunner;
+  sandbox: TemplateSandbox;
+  tasks: Tasks;
+  webhooks: Webhooks;
+  /** Whether this node runs jobs. One that only accepts them cannot tell which programs the others have. */
+  worksHere: boolean;
+}
+
+export interface JobContext extends Platform, JobParts {
+  processId: string;
+}
+
+export const RETENTION = 30 * DAY;
+
+/** The signal that a job or batch has ended. Its key is the id. */
+export const ENDED = 'ended';
+
+// Kinds of task.
+export const RUN_JOB = 'job.run';
+export const UPLOAD_DEADLINE = 'job.upload_deadline';
+export const CANCEL_BATCH = 'batch.cancel';

@@ -1,0 +1,84 @@
+import type { Transaction } from '../platform/database/index.js';
+import type { BuiltInEvent } from '../webhooks/index.js';
+import { countEndedItems } from './batches/count-ended-items.js';
+import { ENDED, type JobContext, RETENTION, RUN_JOB, UPLOAD_DEADLINE } from './context.js';
+import { ownerOf } from './find-job.js';
+import { describeJob } from './present-job.js';
+import type { JobError } from './schemas.js';
+import { type JobResult, uploadsOf } from './stored-job.js';
+import type { JobRow } from './tables.js';
+
+export interface Ending extends JobResult {
+  status: 'succeeded' | 'failed' | 'cancelled';
+}
+
+export const endingWith = (status: 'failed' | 'cancelled', error: JobError): Ending => ({
+  status,
+  error,
+  outputs: [],
+  warnings: [],
+});
+
+function eventOf(job: JobRow): BuiltInEvent {
+  const data = describeJob(job);
+  const outcome = job.status === 'succeeded' ? 'completed' : job.status;
+  return {
+    type: `${job.batch_id === null ? 'job' : 'batch.item'}.${outcome}`,
+    data,
+    templateId: job.status === 'cancelled' ? null : data.template_id,
+  };
+}
+
+/**
+ * The only way in which a job ends: its state, its event and all that follows from them, in one transaction.
+ * `jobs` is one job or items of one batch, which this transaction has read and found unfinished.
+ */
+export async function endJobs(
+  context: JobContext,
+  tx: Transaction,
+  jobs: JobRow[],
+  { status: given, ...result }: Ending,
+): Promise<JobRow[]> {
+  const { clock, files, quotas, tasks, webhooks } = context;
+  const [first] = jobs;
+  if (!first) return [];
+  const owner = ownerOf(first);
+  const ids = jobs.map(({ id }) => id);
+  const now = clock.now();
+  const change = {
+    // An item has only two events, so one that is cancelled counts as failed.
+    status: given === 'cancelled' && first.batch_id !== null ? 'failed' : given,
+    result: JSON.stringify(result),
+    uploads: null,
+    finished_at: now,
+    expires_at: now + RETENTION,
+  } as const;
+  const ended = jobs.map((job) => ({ ...job, ...change }));
+
+  const eventIds = await webhooks.publish(tx, owner, ended.map(eventOf));
+  await tx.updateMany(
+    'jobs',
+    ids.map((id, index) => ({ id, ...change, event_id: eventIds[index] })),
+  );
+  await tx.db.deleteFrom('job_requests').where(tx.oneOf('id', ids)).execute();
+  const uploaded = jobs.flatMap((job) => Object.values(uploadsOf(job))).filter((key) => key !== null);
+  if (uploaded.length > 0) await files.discard(tx, uploaded);
+  if (given !== 'succeeded') await quotas.refund(tx, owner, ids);
+  if (given === 'cancelled') {
+    await tasks.drop(tx, RUN_JOB, ids);
+    await tasks.drop(tx, UPLOAD_DEADLINE, ids);
+  }
+  for (const id of ids) tx.signal(ENDED, id);
+
+  const holderEnded =
+    first.batch_id === null
+      ? first.templates !== null
+      : await countEndedItems(context, tx, first.batch_id, given === 'succeeded' ? 'succeeded' : 'failed', ids.length);
+  if (holderEnded) {
+    await tx.db
+      .deleteFrom('job_templates')
+      .where('holder_id', '=', first.batch_id ?? first.id)
+      .execute();
+  }
+  return ended;
+}

@@ -1,0 +1,33 @@
+import type { z } from 'zod';
+import type { Owner } from '../platform/http/api.js';
+import { type Page, toPage } from '../platform/http/schemas.js';
+import type { JobContext } from './context.js';
+import { presentJob } from './present-job.js';
+import type { Job, listJobsQuery } from './schemas.js';
+
+/** Newest first. A batch's items are listed with their batch. */
+export async function listJobs(
+  context: JobContext,
+  owner: Owner,
+  { limit, cursor, status, tool }: z.output<typeof listJobsQuery>,
+): Promise<Page<Job>> {
+  let query = context.database.db
+    .selectFrom('jobs')
+    .selectAll()
+    .where('account_id', '=', owner.accountId)
+    .where('livemode', '=', Number(owner.livemode))
+    .where('batch_id', 'is', null);
+  if (status) query = query.where('status', '=', status);
+  if (tool) query = query.where('tool', '=', tool);
+  if (cursor) query = query.where('id', '<', cursor);
+  const rows = await query
+    .orderBy('id', 'desc')
+    .limit(limit + 1)
+    .execute();
+  return toPage(
+    rows,
+    limit,
+    ({ id }) => id,
+    (row) => presentJob(context, row),
+  );
+}

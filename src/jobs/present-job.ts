@@ -1,0 +1,34 @@
+import { isoTime } from '../platform/clock.js';
+import { rawJson } from '../platform/json-text.js';
+import type { JobContext } from './context.js';
+import type { Job, JobEventData } from './schemas.js';
+import type { JobResult } from './stored-job.js';
+import type { JobRow } from './tables.js';
+
+const noResult: JobResult = { outputs: [], error: null, warnings: [] };
+
+/** The job without links, as its event carries it. */
+export function describeJob(job: JobRow): JobEventData {
+  const { outputs, error, warnings }: JobResult = job.result === null ? noResult : JSON.parse(job.result);
+  return {
+    id: job.id,
+    object: 'job',
+    tool: job.tool,
+    status: job.status,
+    livemode: job.livemode === 1,
+    results: outputs.length,
+    outputs: outputs.map(({ key: _, ...output }) => output),
+    error,
+    warnings,
+    metadata: job.metadata === null ? null : rawJson(job.metadata),
+    created_at: isoTime(job.created_at),
+    finished_at: isoTime(job.finished_at),
+    ...(job.templates !== null && JSON.parse(job.templates)),
+    ...(job.batch_id !== null && { batch_id: job.batch_id, index: job.batch_index }),
+  };
+}
+
+export function presentJob({ links }: JobContext, row: JobRow): Job {
+  const job = describeJob(row);
+  return { ...job, outputs: job.outputs.map((output, index) => ({ ...output, ...links.fresh(row.id, index) })) };
+}

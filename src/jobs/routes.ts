@@ -1,0 +1,98 @@
+import { z } from 'zod';
+import type { Api, Owner } from '../platform/http/api.js';
+import { parseInput } from '../platform/http/parse-input.js';
+import { withRawBodies } from '../platform/http/receive-files.js';
+import { idParams, pageOf } from '../platform/http/schemas.js';
+import { createJob } from './accept/create-job.js';
+import { receiveInput } from './accept/receive-input.js';
+import { cancelJob } from './cancel-job.js';
+import type { JobContext } from './context.js';
+import { findJob } from './find-job.js';
+import { listJobs } from './list-jobs.js';
+import { presentJob } from './present-job.js';
+import { createJobBody, type Job, jobSchema, listJobsQuery, waitQuery } from './schemas.js';
+import { hasEnded } from './stored-job.js';
+import { waitForEnd } from './wait-for-end.js';
+
+const tags = ['Jobs'];
+
+export function jobRoutes(api: Api, context: JobContext): void {
+  const readJob = async (caller: Owner, id: string, wait: number): Promise<Job> =>
+    presentJob(context, await waitForEnd(context, id, wait, () => findJob(context.database, caller, id)));
+
+  api.post(
+    '/v1/jobs',
+    {
+      bodyLimit: context.limits.jobCallBytes,
+      schema: {
+        tags,
+        summary: 'Start a job',
+        description:
+          'Also takes a multipart form with the same fields (`options`, `inputs` and `metadata` as JSON) and `file` ' +
+          'parts in order. Answers 201 if the job ended within `wait`, and otherwise 202.',
+        querystring: waitQuery,
+        body: createJobBody,
+        response: { 201: jobSchema, 202: jobSchema },
+      },
+      // A form can be checked only once it has streamed in, so the handler applies the schemas.
+      validatorCompiler: () => () => true,
+    },
+    async (request, reply) => {
+      const { wait } = parseInput(waitQuery, request.query);
+      const accepted = await createJob(context, request);
+      if (wait === 0) return reply.code(202).send(accepted);
+      // The job is stored, so a failure to read it back must not look like a refusal.
+      const job = await readJob(request.caller, accepted.id, wait).catch(() => accepted);
+      return reply.code(hasEnded(job) ? 201 : 202).send(job);
+    },
+  );
+
+  api.get(
+    '/v1/jobs',
+    {
+      schema: {
+        tags,
+        summary: 'List jobs, newest first, without the items of batches',
+        querystring: listJobsQuery,
+        response: { 200: pageOf(jobSchema) },
+      },
+    },
+    ({ caller, query }) => listJobs(context, caller, query),
+  );
+
+  api.get(
+    '/v1/jobs/:id',
+    {
+      schema: {
+        tags,
+        summary: 'Read a job, with fresh links to its outputs',
+        params: idParams,
+        querystring: waitQuery,
+        response: { 200: jobSchema },
+      },
+    },
+    ({ caller, params, query }) => readJob(caller, params.id, query.wait),
+  );
+
+  api.delete(
+    '/v1/jobs/:id',
+    { schema: { tags, summary: 'Cancel a job that has not ended', params: idParams, response: { 200: jobSchema } } },
+    async ({ caller, params }) => presentJob(context, await cancelJob(context, caller, params.id)),
+  );
+
+  withRawBodies(api, (raw) =>
+    raw.put(
+      '/v1/jobs/:id/inputs/:index',
+      {
+        schema: {
+          tags,
+          summary: 'Send the bytes of an `upload` input',
+          description: 'The body is the file itself. The job starts when its last file has come.',
+          params: idParams.extend({ index: z.coerce.number().int().min(0) }),
+          response: { 200: jobSchema },
+        },
+      },
+      async (request) => presentJob(context, await receiveInput(context, request, request.params)),
+    ),
+  );
+}

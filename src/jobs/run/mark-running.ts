@@ -1,0 +1,38 @@
+import { sql } from 'kysely';
+import type { RunningTask } from '../../tasks/index.js';
+import type { JobContext } from '../context.js';
+import type { JobRow } from '../tables.js';
+
+export const MAX_CRASHES = 3;
+
+/** On disk before the work begins, so that a crash which the work causes is counted. Gives nothing for an ended job. */
+export function markRunning({ database, processId }: JobContext, task: RunningTask): Promise<JobRow | undefined> {
+  return database.write(task.accountId, ({ db }) =>
+    db
+      .updateTable('jobs')
+      .set({
+        status: 'running',
+        process_id: processId,
+        crashes: sql`crashes + case when status = 'running' and process_id <> ${processId} then 1 else 0 end`,
+      })
+      .where('id', '=', task.subjectId)
+      .where('status', 'in', ['queued', 'running'])
+      .returningAll()
+      .executeTakeFirst(),
+  );
+}
+
+/** Hands back a job that is to run again, so that this run does not count as a crash. */
+export async function markQueued({ database, log, processId }: JobContext, job: JobRow): Promise<void> {
+  await database
+    .write(job.account_id, ({ db }) =>
+      db
+        .updateTable('jobs')
+        .set({ status: 'queued' })
+        .where('id', '=', job.id)
+        .where('status', '=', 'running')
+        .where('process_id', '=', processId)
+        .execute(),
+    )
+    .catch((error: unknown) => log.warn({ err: error, job: job.id }, 'Could not mark a job as queued again'));
+}

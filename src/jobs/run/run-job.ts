@@ -1,0 +1,88 @@
+import { isStorageFailure } from '../../platform/database/index.js';
+import { createTurns } from '../../platform/turns.js';
+import { WorkError } from '../../platform/work-error.js';
+import type { RunningTask } from '../../tasks/index.js';
+import { ENDED, type JobContext } from '../context.js';
+import { endingWith, endJobs } from '../end-jobs.js';
+import { selectJob } from '../find-job.js';
+import type { JobError } from '../schemas.js';
+import { hasEnded, type JobRequest } from '../stored-job.js';
+import type { JobRow } from '../tables.js';
+import { MAX_CRASHES, markQueued, markRunning } from './mark-running.js';
+import { produceOutputs } from './produce-outputs.js';
+import { storeOutputs } from './store-outputs.js';
+import { Workspace } from './workspace.js';
+
+/** A fault of ours may pass, such as a helper process that was killed, so it fails a job only at the third run. */
+const RETRIES_AFTER_FAULT = 2;
+
+/** Makes the handler of the task that runs a job. */
+export function createJobRunner(context: JobContext): (task: RunningTask) => Promise<void> {
+  const { database, vault } = context;
+  // Jobs that met a crash run one at a time, so that the one which caused it does not take the others with it again.
+  const suspectTurns = createTurns(1);
+
+  return async (task) => {
+    const stop = new AbortController();
+    const giveUp = (): void => stop.abort(task.signal.reason);
+    task.signal.throwIfAborted();
+    task.signal.addEventListener('abort', giveUp);
+    const stopListening = database.signals.on(ENDED, (id) => id === task.subjectId && stop.abort());
+    try {
+      const found = await database.db
+        .selectFrom('jobs')
+        .innerJoin('job_requests', 'job_requests.id', 'jobs.id')
+        .select(['status', 'crashes', 'sealed'])
+        .where('jobs.id', '=', task.subjectId)
+        .executeTakeFirst();
+      if (!found) return;
+      const run = (): Promise<void> => runJob(context, task, JSON.parse(vault.decrypt(found.sealed)), stop.signal);
+      await (found.status === 'running' || found.crashes > 0 ? suspectTurns(task.signal, run) : run());
+    } finally {
+      stopListening();
+      task.signal.removeEventListener('abort', giveUp);
+    }
+  };
+}
+
+async function runJob(context: JobContext, task: RunningTask, request: JobRequest, signal: AbortSignal): Promise<void> {
+  const job = await markRunning(context, task);
+  if (!job) return;
+  const workspace = new Workspace(context, job, signal);
+  try {
+    if (job.crashes >= MAX_CRASHES) {
+      const message = `The server stopped abruptly ${MAX_CRASHES} times while running this job, so it is not run again.`;
+      throw new WorkError('crashed', message);
+    }
+    await storeOutputs(workspace, await produceOutputs(workspace, request), request.save);
+  } catch (error) {
+    const cancelled = signal.aborted && !task.signal.aborted;
+    if (cancelled) return;
+    try {
+      await failJob(context, job, toJobError(context, task, error));
+    } catch (reasonToRunAgain) {
+      await markQueued(context, job);
+      throw reasonToRunAgain;
+    }
+  } finally {
+    await workspace.dispose();
+  }
+}
+
+/** Throws what is not the job's own failure. */
+function toJobError({ log }: JobContext, task: RunningTask, error: unknown): JobError {
+  if (task.signal.aborted) throw error;
+  if (error instanceof WorkError) return { code: error.code, message: error.message, ...error.place };
+  // An error from a tool's process keeps only its message.
+  const diskIsFull = /\b(ENOSPC|EDQUOT)\b/.test(String(error));
+  if (diskIsFull || isStorageFailure(error) || task.failures < RETRIES_AFTER_FAULT) throw error;
+  log.error({ err: error, job: task.subjectId }, 'A job failed through a fault of ours');
+  return { code: 'internal_error', message: "Paperhook failed. The cause is in the server's log." };
+}
+
+function failJob(context: JobContext, { id, account_id }: JobRow, error: JobError): Promise<void> {
+  return context.database.write(account_id, async (tx) => {
+    const job = await selectJob(tx, id);
+    if (job && !hasEnded(job)) await endJobs(context, tx, [job], endingWith('failed', error));
+  });
+}

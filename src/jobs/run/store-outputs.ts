@@ -1,0 +1,59 @@
+import { cleanFileName } from '../../platform/file-name.js';
+import type { StoredFile } from '../../platform/files/index.js';
+import { endJobs } from '../end-jobs.js';
+import { ownerOf, selectJob } from '../find-job.js';
+import { hasEnded, type StoredOutput } from '../stored-job.js';
+import { type Output, PDF } from './produce-outputs.js';
+import type { Workspace } from './workspace.js';
+
+/** Files that are written side by side share their commits and overlap their syncs. */
+const AT_ONCE = 8;
+
+/** Syncs the outputs, then ends the job. If it has ended meanwhile, by a cancel or a second run, they are removed. */
+export async function storeOutputs(workspace: Workspace, outputs: Output[], save: boolean): Promise<void> {
+  const { context, job, signal } = workspace;
+  const { database, documents, files } = context;
+  const written: string[] = [];
+  const put = async (output: Output): Promise<StoredFile> => {
+    const file = await files.put('bytes' in output ? output.bytes : output);
+    written.push(file.key);
+    return file;
+  };
+  // A document gets a file of its own, since it and the job are deleted at different times.
+  const write = async (output: Output): Promise<Output & { file: StoredFile; copy: StoredFile | null }> => ({
+    ...output,
+    name: cleanFileName(output.name),
+    file: await put(output),
+    copy: save && output.contentType === PDF ? await put(output) : null,
+  });
+
+  let kept = false;
+  try {
+    const durable: Awaited<ReturnType<typeof write>>[] = [];
+    for (let start = 0; start < outputs.length; start += AT_ONCE) {
+      signal.throwIfAborted();
+      const writes = outputs.slice(start, start + AT_ONCE).map(write);
+      await Promise.allSettled(writes);
+      durable.push(...(await Promise.all(writes)));
+    }
+    kept = await database.write(job.account_id, async (tx) => {
+      const current = await selectJob(tx, job.id);
+      if (!current || hasEnded(current)) return false;
+      const stored: StoredOutput[] = [];
+      for (const { name, contentType, pages, file, copy } of durable) {
+        const saved =
+          copy && (await documents.saveDocument(tx, ownerOf(job), { name, file: copy, pages, contentType }));
+        stored.push({ name, size: file.size, content_type: contentType, pages, document_id: saved?.id, key: file.key });
+      }
+      await files.keep(
+        tx,
+        stored.map(({ key }) => key),
+      );
+      const warnings = [...workspace.warnings];
+      await endJobs(context, tx, [current], { status: 'succeeded', outputs: stored, error: null, warnings });
+      return true;
+    });
+  } finally {
+    if (!kept) await files.abandon(written);
+  }
+}
