@@ -67,15 +67,13 @@ export const uvpdfProfile: Profile = {
         }),
       },
       'job.failed': {
-        description: 'A job or a batch item failed.',
+        description: 'A job or a batch item failed, or an item was cancelled.',
         from: jobOrItemFailed,
-        when: ({ status }: FailedJob) => status !== 'cancelled',
         data: unfinished('failed'),
       },
       'job.cancelled': {
-        description: 'A job or a batch item was cancelled on request, or because its files never came.',
-        from: ['job.cancelled', 'batch.item.failed'],
-        when: ({ status }: FailedJob) => status === 'cancelled',
+        description: 'A job was cancelled on request, or because its files never came.',
+        from: ['job.cancelled'],
         data: unfinished('cancelled'),
       },
       ping,

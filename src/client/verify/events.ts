@@ -1,4 +1,5 @@
-// From the files that declare the data and not their indexes, so that these types need nothing of the server's.
+// Not through the folders' indexes, which would bring the whole server's types with them.
+import type { DocumentData } from '../../documents/schemas.js';
 import type { BatchEventData, BatchItemEventData, JobEventData } from '../../jobs/schemas.js';
 import type { DataOf, pdfbaseData, pdfloftData, pdfstorkData, uvpdfData } from '../../profiles/schemas.js';
 import type { QuotaEvent } from '../../quotas/events.js';
@@ -16,6 +17,8 @@ type BuiltInData = { [Event in QuotaEvent as Event['type']]: Event['data'] } & {
   'batch.failed': BatchEventData;
   'batch.item.completed': BatchItemEventData;
   'batch.item.failed': BatchItemEventData;
+  'document.created': DocumentData;
+  'document.deleted': DocumentData;
   'endpoint.disabled': { id: string; name: string | null; disabled_reason: 'gone' | 'failing' };
   ping: Record<string, never>;
 };
