@@ -1,0 +1,30 @@
+// npm run bench [-- SCENARIO...]. Run it on an idle machine: docs/performance.md says what each scenario measures.
+import { cpus } from 'node:os';
+import { aptInstall, hasApt } from '../scripts/setup/apt.mjs';
+import { succeeds } from '../scripts/setup/run.mjs';
+import { setUp } from '../scripts/setup/set-up.mjs';
+
+if (!(await setUp({ tests: true }))) process.exit(1);
+if (!succeeds('redis-server', ['--version']) && !(hasApt() && aptInstall(['redis-server'], 'Redis, for a baseline'))) {
+  console.error('A baseline needs redis-server on the PATH.');
+  process.exit(1);
+}
+
+const { batches, singles } = await import('./scenarios/delivery-rate.mjs');
+const { latency } = await import('./scenarios/latency.mjs');
+const { renders } = await import('./scenarios/render-rate.mjs');
+const { growth, footprint } = await import('./scenarios/growth.mjs');
+const scenarios = { batches, singles, latency, renders, growth, footprint };
+
+const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(scenarios);
+if (!names.every((name) => name in scenarios)) {
+  console.error(`The scenarios are: ${Object.keys(scenarios).join(', ')}`);
+  process.exit(1);
+}
+console.log(
+  `${cpus().length} cores (${process.arch}), Node ${process.versions.node}. Medians, with each run in brackets.`,
+);
+for (const name of names) {
+  console.log(`\n${name}`);
+  await scenarios[name]();
+}

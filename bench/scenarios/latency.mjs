@@ -1,0 +1,63 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { renderJob } from '../support/invoice.mjs';
+import { DATA, publishInBatches } from '../support/load.mjs';
+import { startPaperhook } from '../support/paperhook.mjs';
+import { scoped } from '../support/processes.mjs';
+import { startReceiver } from '../support/receiver.mjs';
+import { judge, medians, percentile } from '../support/report.mjs';
+
+const PER_SECOND = 200;
+/** Longer than the 15 s timeout, so that the hanging requests all fail and are replaced while we measure. */
+const SECONDS = 20;
+
+/** On a fixed timetable, whatever the answers do, so that a stall is charged to every event that it delays. */
+async function publishSteadily(call, count) {
+  const start = performance.now();
+  const answers = [];
+  for (let n = 0; n < count; n += 1) {
+    const early = start + (n * 1000) / PER_SECOND - performance.now();
+    if (early > 0) await sleep(early);
+    answers.push(
+      call('/v1/events', `{"type":"timed","data":{"sent_at":"${process.hrtime.bigint()}","order":${DATA}}}`),
+    );
+  }
+  await Promise.all(answers);
+}
+
+/** `disturb` may return a check that its disturbance lasted to the end. */
+export const p99Beside = (disturb) => () =>
+  scoped(async (defer) => {
+    const receiver = await startReceiver(defer);
+    const paperhook = await startPaperhook(defer);
+    await paperhook.addEndpoint(`${receiver.url}/timed`, { events: ['timed'], max_in_flight: 32 });
+    const measure = (seconds) =>
+      receiver.measure(seconds * PER_SECOND, () => publishSteadily(paperhook.call, seconds * PER_SECOND));
+    await measure(2);
+    const check = await disturb(paperhook, receiver);
+    const { latencies } = await measure(SECONDS);
+    await check?.();
+    return percentile(latencies, 0.99);
+  });
+
+export async function hangingEndpoints({ call, addEndpoint }, { hangingUrl }) {
+  for (let n = 0; n < 100; n += 1) await addEndpoint(`${hangingUrl}/${n}`, { events: ['stuck'], max_in_flight: 32 });
+  await publishInBatches(call, 1000, () => 'stuck');
+}
+
+async function renderBatch({ call }) {
+  const { id } = await call('/v1/batches', { items: Array.from({ length: 5000 }, (_, n) => renderJob(n)) });
+  return async () => {
+    if ((await call(`/v1/batches/${id}`, undefined, 'GET')).finished_at)
+      throw new Error('The batch ended too early: make it larger');
+  };
+}
+
+export async function latency() {
+  const [idle, hanging] = await medians('ms at p99', {
+    Idle: p99Beside(async () => {}),
+    'Beside 100 hanging endpoints with 100,000 waiting': p99Beside(hangingEndpoints),
+    'During a render batch': p99Beside(renderBatch),
+  });
+  judge('Idle, ms', idle, { under: 25 });
+  judge('Beside hanging endpoints, ms', hanging, { under: 2 * idle + 10 });
+}
