@@ -38,7 +38,7 @@ export const jobInput = z
     path: ['output'],
     error: 'goes only with job_id',
   })
-  .meta({ id: 'JobInput' });
+  .meta({ id: 'JobSource' });
 
 const renderJobOptions = renderOptions
   .extend({
