@@ -1,5 +1,6 @@
 import { accountRoutes, findAccount, sweepSignInTokens } from '../accounts/index.js';
 import { createDocuments, createLinks, type Documents, documentEventTypes } from '../documents/index.js';
+import { createJobs, jobEventTypes } from '../jobs/index.js';
 import { renderOptions } from '../pdf/index.js';
 import type { Api } from '../platform/http/api.js';
 import { sweepIdempotencyKeys } from '../platform/http/create-once.js';
@@ -36,7 +37,7 @@ export async function wireCapabilities(
   const links = createLinks(platform);
   const webhooks = createWebhooks(platform, {
     profiles: compatibleProfiles,
-    eventTypes: [...documentEventTypes, ...quotaEventTypes],
+    eventTypes: [...jobEventTypes, ...documentEventTypes, ...quotaEventTypes],
     signLink: links.sign,
     templateExists,
     defaultProfile: async (reader, accountId) => (await findAccount(reader, accountId)).default_profile,
@@ -44,24 +45,37 @@ export async function wireCapabilities(
   });
   const documents = createDocuments(platform, { links, webhooks, countPages: tools.countPages });
   const quotas = createQuotas(platform, webhooks);
+  const jobs = createJobs(platform, {
+    documents,
+    links,
+    quotas,
+    tasks,
+    webhooks,
+    renderer: tools.renderer,
+    runner: tools.toolRunner,
+    sandbox: tools.sandbox,
+    worksHere: settings.roles.includes('work'),
+  });
 
   return {
     webhooks,
     documents,
     tasks,
-    taskHandlers: {},
+    taskHandlers: { ...jobs.taskHandlers },
     quotas,
     routes(api) {
       accountRoutes(api, platform, webhooks.profileNames);
       quotas.routes(api);
       webhooks.routes(api, createRoutes);
-      documents.routes(api, {});
+      jobs.routes(api);
+      documents.routes(api, { ...jobs.linkResolvers });
       templateRoutes(api, { ...platform, sandbox: tools.sandbox, optionsSchema: renderOptions });
     },
     sweeps: {
       'deliveries and events': webhooks.sweep,
       'idempotency keys': (stopping) => sweepIdempotencyKeys(platform, stopping),
       'sign-in links and sessions': (stopping) => sweepSignInTokens(platform, stopping),
+      'jobs and batches': jobs.sweep,
       'loose files': () => platform.files.sweep(),
     },
   };
