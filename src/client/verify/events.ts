@@ -1,15 +1,21 @@
 // Not through the folders' indexes, which would bring the whole server's types with them.
 import type { DocumentData } from '../../documents/schemas.js';
+import type { SignatureEventData } from '../../esign/schemas.js';
 import type { BatchEventData, BatchItemEventData, JobEventData } from '../../jobs/schemas.js';
 import type { DataOf, pdfbaseData, pdfloftData, pdfstorkData, uvpdfData } from '../../profiles/schemas.js';
-import type { QuotaEvent } from '../../quotas/events.js';
 
 /** A union with one member for each name in `Data`, told apart by the field `Key`. */
 type Events<Envelope, Key extends string, Data> = {
   [Name in keyof Data]: Envelope & Record<Key, Name> & { data: Data[Name] };
 }[keyof Data];
 
-type BuiltInData = { [Event in QuotaEvent as Event['type']]: Event['data'] } & {
+/** Account events have the fields that they have in `pdfstork`, with null for what that leaves out. */
+type AccountData = {
+  [Name in Exclude<keyof typeof pdfstorkData, `pdf.${string}` | 'ping'>]: WithNulls<DataOf<typeof pdfstorkData>[Name]>;
+};
+type WithNulls<Data> = { [Key in keyof Data]-?: undefined extends Data[Key] ? Data[Key] | null : Data[Key] };
+
+type BuiltInData = AccountData & {
   'job.completed': JobEventData;
   'job.failed': JobEventData;
   'job.cancelled': JobEventData;
@@ -19,6 +25,13 @@ type BuiltInData = { [Event in QuotaEvent as Event['type']]: Event['data'] } & {
   'batch.item.failed': BatchItemEventData;
   'document.created': DocumentData;
   'document.deleted': DocumentData;
+  'signature.request_sent': SignatureEventData;
+  'signature.viewed': SignatureEventData;
+  'signature.signed': SignatureEventData;
+  'signature.declined': SignatureEventData;
+  'signature.completed': SignatureEventData;
+  'signature.voided': SignatureEventData;
+  'signature.expired': SignatureEventData;
   'endpoint.disabled': { id: string; name: string | null; disabled_reason: 'gone' | 'failing' };
   ping: Record<string, never>;
 };
