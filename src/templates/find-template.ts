@@ -33,10 +33,10 @@ export async function findTemplate(reader: Reader, owner: Owner, id: number): Pr
   return { id, name, html, header: header ?? undefined, footer: footer ?? undefined, options: JSON.parse(options) };
 }
 
-/** In either mode, since one endpoint may get the events of both. */
-export async function templateExists({ db }: Reader, accountId: string, id: number): Promise<boolean> {
-  const query = db.selectFrom('templates').select('id').where('id', '=', id).where('account_id', '=', accountId);
-  return (await query.executeTakeFirst()) !== undefined;
+/** For a live key in either mode, since its endpoint may get the events of both. A test key sees nothing live. */
+export async function templateExists({ db }: Reader, owner: Owner, id: number): Promise<boolean> {
+  const query = db.selectFrom('templates').select('id').where('id', '=', id).where('account_id', '=', owner.accountId);
+  return (await (owner.livemode ? query : query.where('livemode', '=', 0)).executeTakeFirst()) !== undefined;
 }
 
 export async function listTemplates(reader: Reader, owner: Owner, page: PageQuery): Promise<Page<TemplateSummary>> {

@@ -1,4 +1,5 @@
 import type { Reader, Transaction } from '../platform/database/index.js';
+import type { Owner } from '../platform/http/api.js';
 import type { Platform } from '../platform/platform.js';
 import { engineEventTypes } from './event-types.js';
 import type { Router } from './events/route-event.js';
@@ -11,7 +12,7 @@ export interface EngineHooks {
   defaultProfile(reader: Reader, accountId: string): Promise<string>;
   /** Throws the `ApiError` that refuses a new endpoint or a test, for an account whose deliveries are held. */
   checkMayReceive?(tx: Transaction, accountId: string): Promise<void>;
-  templateExists?(reader: Reader, accountId: string, templateId: number): Promise<boolean>;
+  templateExists?(reader: Reader, owner: Owner, templateId: number): Promise<boolean>;
   /** Runs in the transaction that switches a failing endpoint off. */
   onSwitchedOff?(
     tx: Transaction,
