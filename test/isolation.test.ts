@@ -1,0 +1,168 @@
+import { afterAll, beforeAll, describe, expect, it } from 'vitest';
+import { newCustomer, signIn } from './support/customers.js';
+import { type Case, createObjects, isolationCases, openRoutes, tokenRoutes } from './support/isolation-cases.js';
+import { startReceiver } from './support/receiver.js';
+import { databases, startTestApp } from './support/test-app.js';
+
+/** The names ending in `_id` anywhere in a part of the OpenAPI document. */
+function idFields(node: unknown, components): string[] {
+  if (typeof node !== 'object' || node === null) return [];
+  return Object.entries(node).flatMap(([name, value]) => {
+    if (name === '$ref') return idFields(components.schemas[value.split('/').at(-1)], components);
+    return [...(/_ids?$/.test(name) ? [name] : []), ...idFields(value, components)];
+  });
+}
+
+async function setUp(database, cleanUp) {
+  const t = await startTestApp(database, { cleanUp });
+  const receiver = await startReceiver(undefined, { cleanUp });
+  const owner = await newCustomer(t, { monthly_limit: 1000 });
+  const objects = await createObjects(owner, receiver.url, t.settle);
+  const cases = isolationCases(objects, receiver.url);
+
+  const other = await newCustomer(t, { monthly_limit: 500 });
+  const testKeyOf = async (customer) => t.withKey((await customer.post('/v1/keys', { mode: 'test' })).key);
+  const ownSession = await signIn(t, { api_key: owner.key });
+  const inTestMode = (method, path, body) => ownSession.call(method, path, body, { 'paperhook-mode': 'test' });
+  const withEndpoint = async (name: string, { call }, livemode: boolean) => {
+    const { id } = (await call('POST', '/v1/webhooks', { url: `${receiver.url}/${encodeURIComponent(name)}` })).body;
+    return { name, call, livemode, endpoint: id };
+  };
+  const outsiders = [
+    await withEndpoint("another account's key", other, true),
+    await withEndpoint("another account's session", await signIn(t, { api_key: other.key }), true),
+    await withEndpoint("another account's test key", await testKeyOf(other), false),
+    await withEndpoint("the owner's test key", await testKeyOf(owner), false),
+    await withEndpoint("the owner's session in test mode", { call: inTestMode }, false),
+  ];
+
+  const { paths, components } = await t.get('/openapi.json');
+  const routes = Object.entries(paths).flatMap(([path, methods]) =>
+    Object.entries(methods).map(([method, { security, requestBody }]) => ({
+      name: `${method.toUpperCase()} ${path}`,
+      access: Object.keys(security[0] ?? { public: [] })[0],
+      idFields: idFields(requestBody, components),
+    })),
+  );
+  const owners = [
+    { ...owner, endpoint: objects.endpoint },
+    { ...ownSession, endpoint: objects.endpoint },
+  ];
+  return { t, receiver, owner, owners, objects, cases, outsiders, routes };
+}
+
+function send(caller, route: string, { params, query, body }: Case) {
+  const [method, pattern] = route.split(' ');
+  const path = pattern.replace(/\{(\w+)\}/g, (_, name) => params?.[name] ?? 1).replace('OWN_ENDPOINT', caller.endpoint);
+  return caller.call(method, query ? `${path}?${query}` : path, body);
+}
+
+describe.each(databases)('isolation on %s', { timeout: 120_000 }, (database) => {
+  const cleanUps = [];
+  let world: Awaited<ReturnType<typeof setUp>>;
+  beforeAll(async () => {
+    world = await setUp(database, (step) => cleanUps.unshift(step));
+  }, 120_000);
+  afterAll(async () => {
+    for (const step of cleanUps) await step();
+  }, 60_000);
+
+  const routesFor = (access: string) =>
+    world.routes
+      .filter((route) => route.access === access)
+      .map(({ name }) => name)
+      .sort();
+  const allCases = () =>
+    Object.entries(world.cases).flatMap(([route, cases]) => cases.map((one) => [route, one] as const));
+
+  it('has a case for every route, and for every id that its path or body takes', () => {
+    expect(routesFor('account')).toEqual(Object.keys(world.cases).sort());
+    expect(routesFor('public')).toEqual([...openRoutes, ...tokenRoutes].sort());
+    for (const { name, access, idFields } of world.routes) {
+      expect(access === 'admin', name).toBe(name.includes(' /admin/') || name === 'GET /metrics');
+      if (access !== 'account') continue;
+      const refusals = world.cases[name].filter(({ refused }) => refused);
+      if (name.includes('{')) expect(refusals, name).not.toEqual([]);
+      for (const field of idFields) expect(JSON.stringify(refusals), name).toContain(`"${field}"`);
+    }
+  });
+
+  it("keeps the operator's routes from accounts, and accounts' routes from the admin key and from no key", async () => {
+    const { t, owner, outsiders } = world;
+    for (const route of routesFor('admin')) {
+      const call = { params: { id: route.includes('/plans') ? owner.plan.id : owner.id } };
+      for (const caller of [t, t.withKey(null), ...world.owners, ...outsiders]) {
+        expect((await send(caller, route, call)).status, route).toBe(401);
+      }
+      expect([401, 403, 404], route).not.toContain((await send(t.admin, route, call)).status);
+    }
+    for (const [route, one] of allCases()) {
+      for (const caller of [t.admin, t.withKey(null)]) expect((await send(caller, route, one)).status, route).toBe(401);
+    }
+  });
+
+  it('opens a file only with the token of that file', async () => {
+    const { t, owner, objects } = world;
+    const own = new URL((await owner.get(`/v1/documents/${objects.document}`)).url);
+    const another = new URL((await owner.get(`/v1/jobs/${objects.job}`)).outputs[0].url);
+    for (const method of ['GET', 'HEAD']) {
+      const statusWith = async (query: string) => (await t.withKey(null).call(method, own.pathname + query)).status;
+      expect(await Promise.all([own.search, another.search, ''].map(statusWith))).toEqual([200, 403, 403]);
+    }
+  });
+
+  it("shows and changes none of the owner's live objects for another account or a test key", async () => {
+    const { t, owner, objects, outsiders } = world;
+    // What the owner's own test key makes may join the owner's lists, so of a list only the known objects count.
+    const knownIds = Object.values(objects);
+    const readEverything = async () => {
+      await t.settle();
+      const answers = [];
+      for (const [route, one] of allCases().filter(([route]) => route.startsWith('GET'))) {
+        const { body, text } = await send(owner, route, one);
+        const isList = Array.isArray(body?.data) && !one.params;
+        answers.push([route, isList ? body.data.filter(({ id }) => !id || knownIds.includes(id)) : text]);
+      }
+      return answers;
+    };
+    const before = await readEverything();
+
+    for (const outsider of outsiders) {
+      for (const [route, one] of allCases()) {
+        const { status, text } = await send(outsider, route, one);
+        const label = `${route} with ${outsider.name}: ${text.slice(0, 300)}`;
+        const refusal = one.liveOnly && !outsider.livemode ? 403 : one.refused;
+        if (refusal) {
+          expect.soft(status, label).toBe(refusal);
+          continue;
+        }
+        expect.soft(status, label).toBeLessThan(300);
+        const secrets = [...knownIds.filter((id) => typeof id === 'string'), one.shows, outsider.livemode && owner.id];
+        expect
+          .soft(
+            secrets.filter((secret) => secret && text.includes(secret)),
+            label,
+          )
+          .toEqual([]);
+      }
+    }
+    expect(await readEverything()).toEqual(before);
+  });
+
+  // Last, since it ends by deleting the objects.
+  it('answers the same calls for the owner, whose events then reach no outsider', async () => {
+    const { t, owners, receiver } = world;
+    await t.settle();
+    const earlier = receiver.requests.length;
+    const inOrder = allCases().sort(([a], [b]) => Number(a.startsWith('DELETE')) - Number(b.startsWith('DELETE')));
+    for (const [index, [route, one]] of inOrder.entries()) {
+      // By key and by cookie in turn.
+      const { status, text } = await send(owners[index % 2], route, one);
+      if (one.ownerGets) expect.soft(status, `${route}: ${text}`).toBe(one.ownerGets);
+      else expect.soft(status, `${route}: ${text}`).toBeLessThan(300);
+      if (one.shows) expect.soft(text, route).toContain(one.shows);
+    }
+    await t.settle();
+    expect(new Set(receiver.requests.slice(earlier).map(({ path }) => path))).toEqual(new Set(['/']));
+  });
+});

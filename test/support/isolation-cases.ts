@@ -1,0 +1,130 @@
+import { buildPages } from './build-pdf.js';
+
+export const pdf = buildPages([{ text: 'Contract' }]);
+
+function upload() {
+  const form = new FormData();
+  form.set('file', new Blob([pdf]), 'contract.pdf');
+  return form;
+}
+const rotate = (input: object) => ({ tool: 'rotate', options: { degrees: 90 }, inputs: [input] });
+const template = { name: 'Invoice', html: 'Invoice' };
+const ownEvent = { type: 'order.paid', data: {} };
+
+/** One live object of each kind, by the name that the cases use for it. `url` is a receiver's. */
+export async function createObjects(owner, url: string, settle: () => Promise<void>) {
+  const create = async (path: string, body?: unknown) => (await owner.post(path, body)).id;
+  const endpoint = await create('/v1/webhooks', { url });
+  const document = await create('/v1/documents', upload());
+  const ids = {
+    endpoint,
+    document,
+    bothModes: await create('/v1/webhooks', { url, mode: 'both', events: ['order.refunded'] }),
+    key: await create('/v1/keys'),
+    event: await create('/v1/events', ownEvent),
+    template: await create('/v1/templates', template),
+    job: await create('/v1/jobs', rotate({ document_id: document })),
+    waitingJob: await create('/v1/jobs', { tool: 'merge', inputs: [{ upload: 'a.pdf' }, { upload: 'b.pdf' }] }),
+    batch: await create('/v1/batches', { items: [rotate({ document_id: document })] }),
+  };
+  await settle();
+  const first = async (path: string) => (await owner.get(path)).data[0].id;
+  return {
+    ...ids,
+    delivery: await first(`/v1/events/${ids.event}/deliveries`),
+    item: await first(`/v1/batches/${ids.batch}/items`),
+  };
+}
+
+export interface Case {
+  /** Values for the path's parameters. `OWN_ENDPOINT` stands for an endpoint of whoever calls. */
+  params?: Record<string, unknown>;
+  query?: string;
+  body?: unknown;
+  /** The status for anyone but the owner. Without it they succeed, among their own objects. */
+  refused?: number;
+  /** What the owner's answer holds, and no other may. */
+  shows?: string;
+  /** A test key gets 403. */
+  liveOnly?: boolean;
+  /** The owner's status, where it is no success. */
+  ownerGets?: number;
+}
+
+/** For each route that takes an account's key, the calls that would reach the owner's objects. */
+export function isolationCases(o: Awaited<ReturnType<typeof createObjects>>, url: string): Record<string, Case[]> {
+  const one = (id: unknown, body?: unknown): Case[] => [{ params: { id }, body, refused: 404 }];
+  const naming = (body: unknown): Case => ({ body, refused: 422 });
+  const endpointCreation = [{ body: { url } }, naming({ url, template_id: o.template })];
+  const jobBodies = [
+    rotate({ document_id: o.document }),
+    rotate({ job_id: o.job }),
+    rotate({ job_id: o.item }),
+    rotate({ template_id: o.template }),
+    { tool: 'render', options: { template_id: o.template } },
+  ];
+  return {
+    'GET /v1/account': [{}],
+    'PATCH /v1/account': [{ body: { name: 'Renamed' }, liveOnly: true }],
+    'POST /v1/keys': [{ body: { mode: 'test' }, liveOnly: true }],
+    'GET /v1/keys': [{ shows: o.key, liveOnly: true }],
+    'DELETE /v1/keys/{id}': [{ params: { id: o.key }, refused: 404, liveOnly: true }],
+    'POST /v1/sign_in_links': [{ liveOnly: true }],
+    'GET /v1/usage': [{ shows: '"limit":1000,', liveOnly: true }],
+    'GET /v1/usage/ledger': [{ shows: o.job, liveOnly: true }],
+
+    'POST /v1/webhooks': endpointCreation,
+    'POST /v1/webhook_endpoints': endpointCreation,
+    'GET /v1/webhooks': [{ shows: o.endpoint }],
+    'GET /v1/webhooks/{id}': one(o.endpoint),
+    'PATCH /v1/webhooks/{id}': [
+      ...one(o.endpoint, { name: 'Renamed' }),
+      { params: { id: 'OWN_ENDPOINT' }, ...naming({ template_id: o.template }) },
+    ],
+    'DELETE /v1/webhooks/{id}': [...one(o.endpoint), ...one(o.bothModes)],
+    'GET /v1/webhooks/{id}/secret': [...one(o.endpoint), ...one(o.bothModes)],
+    'POST /v1/webhooks/{id}/secret/rotate': one(o.endpoint),
+    'GET /v1/webhooks/{id}/stats': one(o.endpoint),
+    'GET /v1/webhooks/{id}/deliveries': one(o.endpoint),
+    'POST /v1/webhooks/{id}/test': one(o.endpoint),
+    'POST /v1/webhooks/{id}/recover': one(o.endpoint, { since: '2020-01-01T00:00:00Z' }),
+    'GET /v1/deliveries/{id}': one(o.delivery),
+    'POST /v1/deliveries/{id}/replay': one(o.delivery),
+
+    'POST /v1/events': [{ body: ownEvent }],
+    'POST /v1/events/batch': [{ body: { events: [ownEvent] } }],
+    'GET /v1/events': [{ shows: o.event }, { query: `after=${o.event}`, refused: 404 }],
+    'GET /v1/events/{id}': one(o.event),
+    'GET /v1/events/{id}/deliveries': one(o.event),
+    'GET /v1/event_types': [{}],
+
+    'POST /v1/jobs': jobBodies.map(naming),
+    'GET /v1/jobs': [{ shows: o.job }, { query: 'status=succeeded', shows: o.job }],
+    'GET /v1/jobs/{id}': [...one(o.job), ...one(o.item)],
+    'PUT /v1/jobs/{id}/inputs/{index}': [{ params: { id: o.waitingJob, index: 0 }, body: pdf, refused: 404 }],
+    'DELETE /v1/jobs/{id}': one(o.waitingJob),
+    'POST /v1/batches': jobBodies.map((item) => naming({ items: [item] })),
+    'GET /v1/batches': [{ shows: o.batch }],
+    'GET /v1/batches/{id}': one(o.batch),
+    'GET /v1/batches/{id}/items': one(o.batch),
+    'DELETE /v1/batches/{id}': [{ params: { id: o.batch }, refused: 404, ownerGets: 409 }],
+
+    'POST /v1/documents': [{ body: upload() }],
+    'GET /v1/documents': [{ shows: o.document }],
+    'GET /v1/documents/{id}': one(o.document),
+    'GET /v1/documents/{id}/download': one(o.document),
+    'HEAD /v1/documents/{id}/download': one(o.document),
+    'DELETE /v1/documents/{id}': one(o.document),
+
+    'POST /v1/templates': [{ body: template }],
+    'GET /v1/templates': [{ shows: `"id":${o.template},` }],
+    'GET /v1/templates/{id}': one(o.template),
+    'PATCH /v1/templates/{id}': one(o.template, { name: 'Renamed' }),
+    'PUT /v1/templates/{id}': one(o.template, { ...template, html: 'Replaced' }),
+    'DELETE /v1/templates/{id}': one(o.template),
+  };
+}
+
+/** Routes that need no key: those that hold nobody's objects, and those that a token in the address opens. */
+export const openRoutes = ['GET /healthz', 'GET /readyz', 'POST /v1/sessions', 'DELETE /v1/sessions'];
+export const tokenRoutes = ['GET /v1/files/{id}/{index}', 'HEAD /v1/files/{id}/{index}'];
