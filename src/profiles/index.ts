@@ -1,6 +1,4 @@
-import type { Profile } from '../webhooks/index.js';
-// Not through the index, which would load the whole engine into `paperhook listen`.
-import { standardProfile } from '../webhooks/standard-profile.js';
+import { type Profile, standardProfile } from '../webhooks/index.js';
 import { pdfbaseProfile } from './pdfbase.js';
 import { pdfloftProfile } from './pdfloft.js';
 import { pdfstorkProfile } from './pdfstork.js';
