@@ -2,7 +2,7 @@ import { mkdir, rm } from 'node:fs/promises';
 import { hostname } from 'node:os';
 import { join } from 'node:path';
 import type { Clock } from '../platform/clock.js';
-import { createFileStore, folderStorage } from '../platform/files/index.js';
+import { checkStorage, createFileStore, folderStorage, s3Storage } from '../platform/files/index.js';
 import type { Log } from '../platform/log.js';
 import { createOutbound, type Resolve } from '../platform/outbound/index.js';
 import type { Platform } from '../platform/platform.js';
@@ -23,7 +23,7 @@ export async function openPlatform(
   teardown: Teardown,
   node: Pick<Platform, 'publicUrl' | 'stopping'>,
 ): Promise<Platform> {
-  const { dataDir, limits, allowNetworks } = settings;
+  const { dataDir, limits, allowNetworks, storageUrl } = settings;
   const alone = !settings.databaseUrl;
   prepareDataFolder(dataDir);
   if (alone) teardown.add(await lockDataFolder(dataDir));
@@ -33,15 +33,18 @@ export async function openPlatform(
   const outbound = createOutbound({ allowNetworks, resolve });
   teardown.add(() => outbound.close());
 
-  const files = createFileStore({ database, clock, log }, folderStorage(filesPath(dataDir)));
-  // With no other node, nobody is about to keep a file that the last run left loose.
-  if (alone) await files.sweep(Number.MAX_SAFE_INTEGER);
-
   const scratchDir = join(dataDir, 'scratch', alone ? '' : `${hostname()}-${process.pid}`);
   const emptyScratch = (): Promise<void> => rm(scratchDir, { recursive: true, force: true, maxRetries: 3 });
   await emptyScratch();
   await mkdir(scratchDir, { recursive: true, mode: 0o700 });
   teardown.add(emptyScratch);
+
+  const storage = storageUrl ? await s3Storage(storageUrl, scratchDir) : folderStorage(filesPath(dataDir));
+  teardown.add(() => storage.close?.());
+  await checkStorage(database, storage);
+  const files = createFileStore({ database, clock, log }, storage);
+  // With no other node, nobody is about to keep a file that the last run left loose.
+  if (alone) await files.sweep(Number.MAX_SAFE_INTEGER);
 
   return { clock, database, files, limits, log, outbound, vault, scratchDir, ...node };
 }

@@ -1,6 +1,8 @@
+import { availableParallelism } from 'node:os';
 import { resolve } from 'node:path';
 import ipaddr from 'ipaddr.js';
 import { z } from 'zod';
+import { readS3Address } from '../platform/files/index.js';
 import { defaultLimits, type Limits } from '../platform/limits.js';
 import { StartError } from '../platform/start-error.js';
 
@@ -16,6 +18,8 @@ const urlOf = (protocol: RegExp, example: string): z.ZodString =>
     .refine((url) => URL.canParse(url) && protocol.test(new URL(url).protocol), `must be a URL such as ${example}`);
 const isNetwork = (network: string): boolean =>
   ipaddr.IPv4.isValidCIDRFourPartDecimal(network) || ipaddr.IPv6.isValidCIDR(network);
+
+const ROLES = ['api', 'deliver', 'work'] as const;
 
 /** Each is read from the variable of its name: `dataDir` from `PAPERHOOK_DATA_DIR`. */
 const schema = z.object({
@@ -33,6 +37,14 @@ const schema = z.object({
     .string()
     .regex(/^postgres(ql)?:\/\//, 'must be a URL such as postgres://user:password@host/paperhook')
     .optional(),
+  storageUrl: z
+    .string()
+    .transform(readS3Address)
+    .refine(
+      Boolean,
+      'must be like s3://KEY:SECRET@bucket/prefix?region=eu-west-1&endpoint=https://host, with the secret percent-encoded',
+    )
+    .optional(),
   secretKey: secret(32).optional(),
   apiKey: bearerKey
     .refine((key) => !key.startsWith('phk_test_'), 'is a live key, so it must not start with phk_test_')
@@ -46,12 +58,43 @@ const schema = z.object({
       (networks) => networks.every(isNetwork),
       'must be CIDR ranges with commas between, such as 127.0.0.1/32,10.0.0.0/8',
     ),
+  role: z
+    .string()
+    .default(ROLES.join())
+    .transform((list) =>
+      list
+        .toLowerCase()
+        .split(/[\s,]+/)
+        .filter(Boolean),
+    )
+    .pipe(
+      z
+        .array(z.enum(ROLES, 'or --role must be api, deliver or work, or several with commas between'))
+        .min(1, 'must name a role'),
+    ),
+  concurrency: wholeNumber(1, 256).default(Math.max(availableParallelism(), 2)),
+  browser: z.string().optional(),
+  trustProxy: z
+    .string()
+    .transform((list) => list.split(/[\s,]+/).filter(Boolean))
+    .refine(
+      (networks) => networks.every((network) => isNetwork(network) && !network.endsWith('/0')),
+      'must be the CIDR ranges of your proxies with commas between, such as 127.0.0.1/32,10.0.0.0/8',
+    )
+    .optional(),
+  smtpUrl: urlOf(/^smtps?:$/, 'smtps://user:password@mail.example.com').optional(),
+  mailFrom: z
+    .string()
+    .regex(/^([^<>\r\n]*<[^\s<>@]+@[^\s<>@]+>|[^\s<>@]+@[^\s<>@]+)$/, 'must be such as Acme <sign@example.com>')
+    .optional(),
+  sealP12: z.string().optional(),
+  sealPassword: z.string().optional(),
   logLevel: z
     .enum(['debug', 'info', 'warn', 'error', 'silent'], 'must be debug, info, warn, error or silent')
     .default('info'),
 });
 
-export type Settings = z.output<typeof schema> & { limits: Limits };
+export type Settings = Omit<z.output<typeof schema>, 'role'> & { roles: (typeof ROLES)[number][]; limits: Limits };
 
 type Environment = Record<string, string | undefined>;
 
@@ -61,9 +104,18 @@ export function readSettings(env: Environment): Settings {
       Object.entries(defaultLimits).map(([name, value]) => [name, wholeNumber(1, 2 ** 40).default(value)]),
     ),
   );
-  const settings = { ...read(schema, 'PAPERHOOK_', env), limits: read(limitsSchema, 'PAPERHOOK_MAX_', env) as Limits };
+  const { role: roles, ...general } = read(schema, 'PAPERHOOK_', env);
+  const settings = { ...general, roles, limits: read(limitsSchema, 'PAPERHOOK_MAX_', env) as Limits };
   if (settings.databaseUrl && !settings.secretKey) {
     throw new StartError('PAPERHOOK_SECRET_KEY is required with PostgreSQL. Make one with: openssl rand -hex 32');
+  }
+  if (!settings.databaseUrl && !ROLES.every((role) => roles.includes(role))) {
+    throw new StartError(
+      'PAPERHOOK_ROLE or --role needs PAPERHOOK_DATABASE_URL: on SQLite, one server has every role.',
+    );
+  }
+  if (settings.sealPassword && !settings.sealP12) {
+    throw new StartError('PAPERHOOK_SEAL_PASSWORD needs PAPERHOOK_SEAL_P12, the path of the file that it opens.');
   }
   if (settings.adminKey && settings.adminKey === settings.apiKey) {
     throw new StartError('PAPERHOOK_ADMIN_KEY must differ from PAPERHOOK_API_KEY.');

@@ -13,7 +13,8 @@ export type { DocumentFile } from './find-document.js';
 export type { FileResolver } from './link-routes.js';
 export { createLinks, type Links } from './links.js';
 export type { Document, DocumentData } from './schemas.js';
-export type { Download } from './send-file.js';
+export { fileContent } from './schemas.js';
+export { type Download, sendFile } from './send-file.js';
 export { documentTables } from './tables.js';
 
 export interface Documents {

@@ -7,7 +7,7 @@ export interface Task {
   accountId: string;
   /** Makes it a timer. */
   runAt?: number;
-  /** Work that nobody waits for one by one, such as a batch's items. All other work goes ahead of it. */
+  /** Work that nobody waits for one by one, such as a batch's items. It has slots of its own, so it holds up no other. */
   bulk?: boolean;
 }
 

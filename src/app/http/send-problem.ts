@@ -24,10 +24,11 @@ function toApiError(error: unknown, request: FastifyRequest): ApiError {
   const { code, statusCode = 500, message } = error as FastifyError;
   if (code === 'FST_ERR_CTP_BODY_TOO_LARGE') return tooLarge('body', formatBytes(request.routeOptions.bodyLimit));
   if (code === 'FST_ERR_CTP_INVALID_MEDIA_TYPE') {
+    const types = request.routeOptions.schema?.consumes ?? ['application/json'];
     return new ApiError(
       415,
       'unsupported_media_type',
-      'Content-Type: this route does not read that type. Send application/json.',
+      `Content-Type: this route does not read that type. Send ${types.join(' or ')}.`,
     );
   }
   if (statusCode >= 400 && statusCode < 500) return new ApiError(statusCode, 'bad_request', message);
@@ -37,7 +38,7 @@ function toApiError(error: unknown, request: FastifyRequest): ApiError {
     return new ApiError(
       503,
       'storage_unavailable',
-      'The disk is full or the database is away. Send it again shortly, with the same Idempotency-Key.',
+      'The disk is full or the database or file storage is away. Send it again shortly, with the same Idempotency-Key.',
     );
   }
   return new ApiError(500, 'internal_error', "Paperhook failed. The cause is in the server's log.");

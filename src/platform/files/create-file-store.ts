@@ -55,16 +55,17 @@ export function createFileStore(
     abandon,
     async put(source) {
       const key = newId('file');
+      const content =
+        source instanceof Readable || source instanceof Uint8Array ? source : createReadStream(source.path);
       // The stream may fail while the row is written; reading it then reports that.
-      if (source instanceof Readable) source.on('error', () => {});
-      await database.write(lock, (tx) =>
-        tx.insertMany('loose_files', [{ id: key, expires_at: clock.now() + TIME_TO_KEEP }]),
-      );
+      if (content instanceof Readable) content.on('error', () => {});
       try {
-        const content =
-          source instanceof Readable || source instanceof Uint8Array ? source : createReadStream(source.path);
+        await database.write(lock, (tx) =>
+          tx.insertMany('loose_files', [{ id: key, expires_at: clock.now() + TIME_TO_KEEP }]),
+        );
         return { key, size: await storage.write(key, content) };
       } catch (error) {
+        if (content instanceof Readable) content.destroy();
         // At once, since half a file may be what fills the disk.
         await remove([key]).catch(() => {});
         throw error;

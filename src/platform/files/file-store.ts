@@ -19,7 +19,7 @@ export interface FileStore {
   discard(tx: Transaction, keys: string[]): Promise<void>;
   /** Removes now those of these files that were put and never kept, or were discarded. */
   abandon(keys: string[]): Promise<void>;
-  /** Rejects when the file is gone. `range` includes its end. */
+  /** Rejects with the code `ENOENT` when the file is gone, as `borrow` does. `range` includes its end. */
   open(key: string, range?: { start: number; end: number }): Promise<Readable>;
   /** A path on this node from which the file can be read until `release`. */
   borrow(key: string): Promise<{ path: string; release(): Promise<void> }>;

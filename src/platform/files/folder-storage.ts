@@ -1,12 +1,12 @@
-import { mkdir, open, rm, writeFile } from 'node:fs/promises';
+import { access, mkdir, open, rm, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
-import type { Storage } from './storage.js';
+import { placeOf, type Storage } from './storage.js';
 
 /** Files in a folder, which several nodes may share. */
 export function folderStorage(root: string): Storage {
-  // The end of a key spreads files over 1,024 folders.
-  const pathOf = (key: string): string => join(root, key.slice(-2), key);
+  const pathOf = (key: string): string => join(root, placeOf(key));
   return {
+    name: `the folder ${root}`,
     async write(key, source) {
       const path = pathOf(key);
       if (await mkdir(dirname(path), { recursive: true, mode: 0o700 })) await syncFolder(root);
@@ -21,7 +21,10 @@ export function folderStorage(root: string): Storage {
       }
     },
     open: async (key, range) => (await open(pathOf(key))).createReadStream(range),
-    borrow: async (key) => ({ path: pathOf(key), release: async () => {} }),
+    async borrow(key) {
+      await access(pathOf(key));
+      return { path: pathOf(key), release: async () => {} };
+    },
     remove: (key) => rm(pathOf(key), { force: true }),
   };
 }
