@@ -1,3 +1,4 @@
+import { HOUR } from '../platform/clock.js';
 import type { Transaction } from '../platform/database/index.js';
 import type { BuiltInEvent } from '../webhooks/index.js';
 import { countEndedItems } from './batches/count-ended-items.js';
@@ -51,14 +52,14 @@ export async function endJobs(
     result: JSON.stringify(result),
     uploads: null,
     finished_at: now,
-    expires_at: now + RETENTION,
+    expires_at: now + (first.is_preview ? HOUR : RETENTION),
   } as const;
   const ended = jobs.map((job) => ({ ...job, ...change }));
 
-  const eventIds = await webhooks.publish(tx, owner, ended.map(eventOf));
+  const eventIds = first.is_preview ? [] : await webhooks.publish(tx, owner, ended.map(eventOf));
   await tx.updateMany(
     'jobs',
-    ids.map((id, index) => ({ id, ...change, event_id: eventIds[index] })),
+    ids.map((id, index) => ({ id, ...change, event_id: eventIds[index] ?? null })),
   );
   await tx.db.deleteFrom('job_requests').where(tx.oneOf('id', ids)).execute();
   const uploaded = jobs.flatMap((job) => Object.values(uploadsOf(job))).filter((key) => key !== null);
@@ -69,6 +70,10 @@ export async function endJobs(
     await tasks.drop(tx, UPLOAD_DEADLINE, ids);
   }
   for (const id of ids) tx.signal(ENDED, id);
+  tx.afterCommit(() => {
+    for (const { tool, batch_id, created_at } of jobs)
+      context.onJobEnded?.({ tool, result: given, inBatch: batch_id !== null, durationMs: now - created_at });
+  });
 
   const holderEnded =
     first.batch_id === null

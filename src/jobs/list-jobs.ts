@@ -16,7 +16,8 @@ export async function listJobs(
     .selectAll()
     .where('account_id', '=', owner.accountId)
     .where('livemode', '=', Number(owner.livemode))
-    .where('batch_id', 'is', null);
+    .where('batch_id', 'is', null)
+    .where('is_preview', '=', 0);
   if (status) query = query.where('status', '=', status);
   if (tool) query = query.where('tool', '=', tool);
   if (cursor) query = query.where('id', '<', cursor);

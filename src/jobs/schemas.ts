@@ -3,8 +3,8 @@ import { renderOptions, type ToolName, toolOptions } from '../pdf/index.js';
 import { pageQuery, text, time, waitSeconds } from '../platform/http/schemas.js';
 
 const toolNames = Object.keys(toolOptions) as ToolName[];
-export const tool = z.enum(['render', ...toolNames]);
-export const jobStatus = z.enum(['awaiting_files', 'queued', 'running', 'succeeded', 'failed', 'cancelled']);
+const tool = z.enum(['render', ...toolNames]);
+const jobStatus = z.enum(['awaiting_files', 'queued', 'running', 'succeeded', 'failed', 'cancelled']);
 
 const jsonObject = z.record(z.string(), z.unknown(), 'must be a JSON object');
 const metadata = jsonObject.describe('Your own JSON object. It comes back, in the job and its event, as you sent it');
@@ -17,12 +17,16 @@ const oneOf =
   (given: Record<string, unknown>, context: z.RefinementCtx): void => {
     if (names.filter((name) => given[name] !== undefined).length !== 1) {
       context.addIssue({ code: 'custom', message: `give exactly one of ${names.join(', ')}` });
-    } else if (given.data !== undefined && given.template_id === undefined) {
-      context.addIssue({ code: 'custom', path: ['data'], message: 'goes only with template_id' });
+    } else if (given.data !== undefined && given.template_id === undefined && given.twig === undefined) {
+      context.addIssue({
+        code: 'custom',
+        path: ['data'],
+        message: 'goes only with template_id, or with twig in a render',
+      });
     }
   };
 
-export const jobInput = z
+const jobInput = z
   .strictObject({
     upload: text(255).min(1).optional().describe('The name of a file that is sent as a `file` part, or later by PUT'),
     document_id: text(100).optional().describe('A document of the library'),
@@ -44,12 +48,18 @@ const renderJobOptions = renderOptions
   .extend({
     html: z.string().min(1).optional().describe('The document'),
     url: address.optional().describe('The address of a page'),
+    twig: z
+      .string()
+      .min(1)
+      .optional()
+      .describe('A template that is not stored. `header` and `footer` are then Twig too'),
     template_id: templateId.optional().describe('A stored template. Its options are the defaults of this job'),
     data: data.optional(),
   })
-  .superRefine(oneOf('html', 'url', 'template_id'));
+  .superRefine(oneOf('html', 'url', 'template_id', 'twig'));
 
 const common = {
+  preview: z.boolean().optional().describe('Test mode only: it sends no event, is in no list, and is kept for an hour'),
   save: z.boolean().optional().describe('Also keeps each PDF output as a document of the library'),
   metadata: metadata.nullish(),
 };
@@ -104,7 +114,7 @@ const outputFacts = z.object({
   document_id: z.string().optional().describe('The document that `save` made of it'),
 });
 
-export const jobError = z
+const jobError = z
   .object({
     code: z.string(),
     message: z.string(),

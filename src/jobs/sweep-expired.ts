@@ -26,8 +26,9 @@ async function sweepJobs(context: JobContext, tx: Transaction): Promise<number> 
     .limit(SWEEP_SIZE)
     .execute();
   // An item is part of its batch's ZIP, so the batch's event holds it too, and so does a batch that has none yet.
+  // A preview has no event, and nothing holds it.
   const eventsOf = (job: (typeof jobs)[number]): (string | null)[] =>
-    job.batch_id === null ? [job.event_id] : [job.event_id, job.batch_event_id];
+    job.batch_id === null ? [job.event_id].filter(Boolean) : [job.event_id, job.batch_event_id];
   const stored = await webhooks.storedEventIds(
     tx,
     jobs.flatMap(eventsOf).filter((id) => id !== null),

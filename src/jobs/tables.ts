@@ -20,6 +20,7 @@ export interface JobRow {
   /** The process that runs it. One that finds another's name here knows that the other died. */
   process_id: string | null;
   crashes: number;
+  is_preview: number;
   event_id: string | null;
   created_at: number;
   finished_at: number | null;
@@ -70,8 +71,8 @@ export const jobTables = ({ key }: Ddl): string => `
   create table jobs (
     id ${key} primary key, account_id ${key} not null, livemode integer not null, tool text not null,
     status text not null, batch_id ${key}, batch_index integer, metadata text, templates text, uploads text,
-    result text, process_id text, crashes integer not null, event_id ${key}, created_at bigint not null,
-    finished_at bigint, expires_at bigint
+    result text, process_id text, crashes integer not null, is_preview integer not null, event_id ${key},
+    created_at bigint not null, finished_at bigint, expires_at bigint
   );
   create index jobs_by_owner on jobs (account_id, livemode, id) where batch_id is null;
   create index jobs_by_status on jobs (account_id, livemode, status, id) where batch_id is null;

@@ -1,4 +1,4 @@
-import { formatBytes, tooLarge } from '../../platform/api-error.js';
+import { formatBytes, invalid, tooLarge } from '../../platform/api-error.js';
 import { type Owner, ownerColumns } from '../../platform/http/api.js';
 import { newId } from '../../platform/new-id.js';
 import { findTemplate } from '../../templates/index.js';
@@ -38,6 +38,9 @@ export class Intake {
     const { context, batchId } = this;
     const at = batchId === null ? '' : `items[${this.jobs.length}].`;
     const request = readJobBody(context.limits, body, at);
+    if (body.preview && (this.owner.livemode || batchId !== null || body.save)) {
+      throw invalid(`${at}preview`, 'is for a single job in test mode, without save. Use a test key, or leave it out.');
+    }
 
     const names: string[] = [];
     const uploads: Uploads = {};
@@ -66,6 +69,7 @@ export class Intake {
       result: null,
       process_id: null,
       crashes: 0,
+      is_preview: Number(body.preview ?? false),
       event_id: null,
       created_at: this.createdAt,
       finished_at: null,

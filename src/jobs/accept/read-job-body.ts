@@ -23,8 +23,9 @@ export function readJobBody(limits: Limits, body: JobBody, at: string): JobReque
   const save = body.save ?? false;
   if (body.tool === 'render') {
     const { options } = body;
-    if (Buffer.byteLength(options.html ?? '') > limits.htmlBytes) {
-      throw tooLarge(`${at}options.html`, formatBytes(limits.htmlBytes));
+    const source = options.twig === undefined ? 'html' : 'twig';
+    if (Buffer.byteLength(options[source] ?? '') > limits.htmlBytes) {
+      throw tooLarge(`${at}options.${source}`, formatBytes(limits.htmlBytes));
     }
     return { options, inputs: [], save };
   }

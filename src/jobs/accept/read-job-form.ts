@@ -16,7 +16,9 @@ export function readJobForm(limits: Limits, { fields, files }: Form): GivenJob {
     const text = fields[name];
     given[name] = text ? parseJson(name, text, limits.jsonDepth - 1) : undefined;
   }
-  if (/^(true|false)$/i.test(fields.save ?? '')) given.save = fields.save?.toLowerCase() === 'true';
+  for (const name of ['save', 'preview']) {
+    if (/^(true|false)$/i.test(fields[name] ?? '')) given[name] = fields[name]?.toLowerCase() === 'true';
+  }
   if (fields.tool !== 'render') given.inputs ??= files.map(({ name }) => ({ upload: name }));
   else if (files.length > 0) throw invalid('file', 'render takes no file. Give options.html, or use convert.');
   else if (given.inputs === undefined) delete given.inputs;

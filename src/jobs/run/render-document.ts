@@ -4,7 +4,7 @@ import type { StoredTemplate } from '../../templates/index.js';
 import type { JobRequest } from '../stored-job.js';
 import type { Workspace } from './workspace.js';
 
-type Source = RenderOptions & { html?: string; url?: string; template_id?: number; data?: object };
+type Source = RenderOptions & { html?: string; url?: string; twig?: string; template_id?: number; data?: object };
 
 async function fillTemplate(
   { context, job, timeoutMs }: Workspace,
@@ -29,6 +29,16 @@ async function fillTemplate(
   return { filename: name.replace(/[/\\]/g, '-'), ...options, html, header, footer, ...given } as RenderRequest;
 }
 
+async function fillTwig(
+  { context, timeoutMs }: Workspace,
+  { twig, data = {}, ...given }: Source,
+  signal: AbortSignal,
+): Promise<RenderRequest> {
+  if (twig === undefined) return given as RenderRequest;
+  const parts = { html: twig, header: given.header, footer: given.footer };
+  return { ...given, ...(await context.sandbox.fill(parts, data, { signal, timeoutMs })) } as RenderRequest;
+}
+
 export async function renderDocument(
   workspace: Workspace,
   options: JobRequest['options'],
@@ -37,7 +47,7 @@ export async function renderDocument(
   const { template_id, ...source } = options as Source;
   const request =
     template_id === undefined
-      ? (source as RenderRequest)
+      ? await fillTwig(workspace, source, signal)
       : await fillTemplate(workspace, { ...source, template_id }, signal);
   const { renderer } = workspace.context;
   const { bytes, pages, warnings } = await renderer.render(request, { signal, timeoutMs: workspace.timeoutMs });
