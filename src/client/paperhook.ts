@@ -53,4 +53,9 @@ export class Paperhook {
   request<Result>(method: string, path: string, call?: Call): Promise<Result> {
     return this.http.json(method, path, call);
   }
+
+  /** The same, with the answer unparsed, so that large integers and the order of keys survive. */
+  async requestText(method: string, path: string, call?: Call): Promise<string> {
+    return (await this.http.send(method, path, call)).text();
+  }
 }

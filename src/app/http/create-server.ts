@@ -14,17 +14,19 @@ import { describeApi } from './describe-api.js';
 import { healthRoutes } from './health-routes.js';
 import { readJsonBodies } from './read-json-bodies.js';
 import { sendProblem } from './send-problem.js';
+import { serveDashboard } from './serve-dashboard.js';
 
-/** What holds for every route: who may call, how bodies are read, and how errors are answered. With no `routes`, it only reports its health. */
+/** What holds for every route: who may call, how bodies are read, and how errors are answered. Without the `api` role, it only reports on the node. */
 export async function createServer(
   platform: Platform,
   settings: Settings,
-  routes: ((api: Api) => void) | null,
+  { routes, nodeRoutes }: Record<'routes' | 'nodeRoutes', (api: Api) => void>,
 ): Promise<Api> {
   const { log, limits, stopping } = platform;
   const api = fastify({
     // Long enough for the largest upload on a slow line.
     requestTimeout: HOUR,
+    trustProxy: settings.trustProxy ?? false,
     return503OnClosing: false,
     routerOptions: { maxParamLength: 1000 },
     frameworkErrors: (error, request, reply) => sendProblem(log, error, request, reply),
@@ -69,8 +71,11 @@ export async function createServer(
     done();
   });
 
-  if (routes) await describeApi(api);
+  const servesApi = settings.roles.includes('api');
+  if (servesApi) await describeApi(api);
   healthRoutes(api, platform);
-  routes?.(api);
+  nodeRoutes(api);
+  if (servesApi) routes(api);
+  if (routes) await serveDashboard(api);
   return api;
 }

@@ -1,0 +1,65 @@
+import { readFile } from 'node:fs/promises';
+import fastifyStatic from '@fastify/static';
+import { ApiError } from '../../platform/api-error.js';
+import { builtFile } from '../../platform/built-file.js';
+import type { Api } from '../../platform/http/api.js';
+
+const POLICY = [
+  "default-src 'none'",
+  ...['script', 'style', 'img', 'connect'].map((kind) => `${kind}-src 'self'`),
+  "base-uri 'none'",
+  "form-action 'none'",
+  "frame-ancestors 'none'",
+].join('; ');
+
+/** The first segment of each of the dashboard's addresses. Any other path is the API's to answer. */
+const SECTIONS = [
+  'sign-in',
+  'start',
+  'webhooks',
+  'deliveries',
+  'events',
+  'event-types',
+  'jobs',
+  'batches',
+  'templates',
+  'documents',
+  'signature-requests',
+  'keys',
+  'usage',
+  'test',
+];
+
+/** Serves the dashboard's one page, at every address that it has, and the files that the page loads. */
+export async function serveDashboard(api: Api): Promise<void> {
+  await api.register(async (dashboard) => {
+    dashboard.addHook('onRoute', (route) => {
+      route.config = { ...route.config, access: 'public' };
+    });
+    await dashboard.register(fastifyStatic, {
+      root: builtFile('web/dashboard/assets'),
+      prefix: '/assets/',
+      decorateReply: false,
+      suppressWarning: true,
+      index: false,
+      // Each name holds a hash of the file's content.
+      immutable: true,
+      maxAge: '1y',
+    });
+    for (const path of ['/', ...SECTIONS.flatMap((section) => [`/${section}`, `/${section}/*`])]) {
+      dashboard.get(path, { schema: { hide: true } }, async (_request, reply) => {
+        const page = await readFile(builtFile('web/dashboard/index.html')).catch(() => {
+          throw new ApiError(404, 'not_built', 'The dashboard has not been built. Run `npm run build`.');
+        });
+        return reply
+          .type('text/html; charset=utf-8')
+          .headers({
+            'content-security-policy': POLICY,
+            'referrer-policy': 'same-origin',
+            'cross-origin-opener-policy': 'same-origin',
+          })
+          .send(page);
+      });
+    }
+  });
+}

@@ -1,0 +1,129 @@
+import { useQuery } from '@tanstack/react-query';
+import type { ReactNode } from 'react';
+import { Link } from 'wouter';
+import type { LedgerEntry, Usage } from '../../client/index.js';
+import { sessionApi } from '../api/client.js';
+import { SLOW } from '../api/queries.js';
+import { count, words } from '../ui/format.js';
+import { Listing } from '../ui/listing.js';
+import { Facts, Page, Section } from '../ui/page.js';
+import { Empty, LoadedPage, Notice } from '../ui/states.js';
+import { type Columns, Table } from '../ui/table.js';
+import { Time } from '../ui/time.js';
+import { LiveOnly } from './live-only.js';
+
+const packColumns: Columns<Usage['packs'][number]> = {
+  Pack: { kind: 'main', cell: ({ welcome }) => (welcome ? 'Welcome pack' : 'Credit pack') },
+  Left: { kind: 'end', cell: ({ remaining, credits }) => `${count(remaining)} of ${count(credits)}` },
+  Added: { wide: true, cell: ({ created_at }) => <Time at={created_at} /> },
+};
+
+const ledgerColumns: Columns<LedgerEntry & { id: number }> = {
+  Entry: {
+    kind: 'main',
+    cell: ({ type, job_id }) => (job_id ? <Link href={`~/jobs/${job_id}`}>{words(type)} for a job</Link> : words(type)),
+  },
+  From: { wide: true, cell: ({ month }) => (month ? `Quota of ${month}` : 'Pack') },
+  Credits: { kind: 'end', cell: ({ credits }) => (credits > 0 ? `+${count(credits)}` : `−${count(-credits)}`) },
+  Time: { cell: ({ created_at }) => <Time at={created_at} /> },
+};
+
+function Credits({ usage }: { usage: Usage }): ReactNode {
+  const { limit, used, available, pack_credits, packs } = usage;
+  if (limit === null) return <Empty title="No limit">This account has no plan, so its jobs are not counted.</Empty>;
+  return (
+    <>
+      {available === 0 && (
+        <Notice tone="bad">
+          No credits are left. Live jobs are refused until the quota renews or a pack is added.
+        </Notice>
+      )}
+      <div className="section">
+        <dl className="figures">
+          <div>
+            <dt>Used this month</dt>
+            <dd>
+              {count(used)} of {count(limit)}
+            </dd>
+          </div>
+          <div>
+            <dt>In packs</dt>
+            <dd>{count(pack_credits)}</dd>
+          </div>
+          <div>
+            <dt>Available</dt>
+            <dd>{count(available ?? 0)}</dd>
+          </div>
+        </dl>
+        {limit > 0 && <progress aria-label="Quota used this month" value={used} max={limit} />}
+      </div>
+      <Facts
+        of={{
+          Plan: usage.plan,
+          Renews: <Time at={usage.renews_at} />,
+          Webhooks: usage.webhooks ? 'Included' : 'Not included',
+        }}
+      />
+      {packs.length > 0 && (
+        <Section title="Packs">
+          <Table items={packs} columns={packColumns} />
+        </Section>
+      )}
+      <Section title="Ledger">
+        <Listing
+          name="ledger"
+          read={async (query) => {
+            const page = await sessionApi.account.ledger(query);
+            return { ...page, data: page.data.map((entry) => ({ ...entry, id: entry.position })) };
+          }}
+          columns={ledgerColumns}
+          refresh={SLOW}
+          empty={
+            <Empty title="No credit has moved yet">Each live job costs one, which is refunded if the job fails.</Empty>
+          }
+        />
+      </Section>
+    </>
+  );
+}
+
+function Standing(): ReactNode {
+  const query = useQuery({ queryKey: ['usage'], queryFn: () => sessionApi.account.usage(), refetchInterval: SLOW });
+  return (
+    <LoadedPage noun="Usage" query={query}>
+      {(usage) => (
+        <Page
+          title="Usage"
+          lead="Credits that live jobs have spent."
+          actions={
+            <>
+              {usage.manage_url && (
+                <a className="button" href={usage.manage_url}>
+                  Manage plan
+                </a>
+              )}
+              {usage.purchase_url && (
+                <a className="button primary" href={usage.purchase_url}>
+                  Buy credits
+                </a>
+              )}
+            </>
+          }
+        >
+          {usage.past_due && (
+            <Notice tone="bad">
+              The account is past due. New jobs are refused from <Time at={usage.grace_ends_at} />.
+            </Notice>
+          )}
+          <Credits usage={usage} />
+        </Page>
+      )}
+    </LoadedPage>
+  );
+}
+
+export const UsagePage = (): ReactNode => (
+  <LiveOnly title="Usage">
+    <Standing />
+  </LiveOnly>
+);

@@ -1,0 +1,53 @@
+import { MutationCache, QueryCache, QueryClient, type UseQueryResult, useQuery } from '@tanstack/react-query';
+import type { Account, EventTypeEntry, TemplateSummary } from '../../client/index.js';
+import type { PaperhookError } from '../../client/paperhook-error.js';
+import { api, sessionApi } from './client.js';
+
+/** How often a view of something that changes by itself is read again, while its tab is visible. */
+export const LIVE = 2000;
+export const SLOW = 10_000;
+
+export const PROFILES = ['standard', 'pdfbase', 'pdfloft', 'pdfstork', 'uvpdf'];
+
+export const statusOf = (error: Error | null): number | undefined => (error as PaperhookError | null)?.status;
+
+function noticeSignOut(error: Error): void {
+  if (statusOf(error) === 401) void queries.invalidateQueries({ queryKey: ['account'] }, { cancelRefetch: false });
+}
+
+// Paperhook often runs on this very machine, where being offline is no obstacle.
+const networkMode = 'always';
+
+export const queries: QueryClient = new QueryClient({
+  defaultOptions: { queries: { retry: false, networkMode }, mutations: { networkMode, gcTime: 0 } },
+  queryCache: new QueryCache({ onError: noticeSignOut }),
+  mutationCache: new MutationCache({
+    onError: noticeSignOut,
+    // A moment later, so that the page of something deleted has been left and is not read again.
+    onSuccess: () => void setTimeout(() => queries.invalidateQueries(), 20),
+  }),
+});
+
+/** Null when nobody is signed in. */
+export const useAccount = (): UseQueryResult<Account | null> =>
+  useQuery({
+    queryKey: ['account'],
+    staleTime: 60_000,
+    queryFn: () => sessionApi.account.get().catch((error) => (statusOf(error) === 401 ? null : Promise.reject(error))),
+  });
+
+export async function everyItem<Item>(listing: AsyncIterable<Item>): Promise<Item[]> {
+  const items: Item[] = [];
+  for await (const item of listing) items.push(item);
+  return items;
+}
+
+export const useEventTypes = (profile: string): UseQueryResult<EventTypeEntry[]> =>
+  useQuery({
+    queryKey: ['event types', profile],
+    queryFn: () => everyItem(api.events.types({ profile })),
+    staleTime: 'static',
+  });
+
+export const useAllTemplates = (): UseQueryResult<TemplateSummary[]> =>
+  useQuery({ queryKey: ['all templates'], queryFn: () => everyItem(api.templates.list({ limit: 100 })) });

@@ -1,0 +1,33 @@
+import type { Job, JobError, NewJob } from '../../client/index.js';
+import type { JobOptions } from '../../client/resources/jobs.js';
+import { onThisOrigin, testApi } from '../api/client.js';
+
+export const PREVIEWED_PAGES = 5;
+
+export class PreviewError extends Error {
+  constructor(readonly reason: JobError) {
+    super(reason.message);
+  }
+}
+
+/** A preview job is free, sends no event and is in no list. */
+export async function runPreview(job: NewJob, options: JobOptions): Promise<Job> {
+  const ended = await testApi.jobs.run({ ...job, preview: true }, options);
+  if (ended.error) throw new PreviewError(ended.error);
+  return ended;
+}
+
+/** Gives the addresses of page images. Images, unlike PDFs, show on every phone and can run nothing. */
+export async function drawPages(
+  pdf: { url: string; name: string; pages: number | null },
+  signal?: AbortSignal,
+): Promise<string[]> {
+  // Uploaded, because test mode cannot refer to a live file.
+  const data = await (await testApi.download(pdf, { signal })).blob();
+  const pages = `1-${Math.min(pdf.pages ?? 1, PREVIEWED_PAGES)}`;
+  const { outputs } = await runPreview(
+    { tool: 'convert', options: { to: 'png', dpi: 120, pages } },
+    { files: [{ name: pdf.name, data }], signal },
+  );
+  return outputs.map(({ url }) => onThisOrigin(url));
+}

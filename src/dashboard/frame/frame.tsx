@@ -1,0 +1,117 @@
+import { useMutation } from '@tanstack/react-query';
+import {
+  Activity,
+  BookOpen,
+  CodeXml,
+  Files,
+  Gauge,
+  KeyRound,
+  Layers,
+  LogOut,
+  Menu,
+  PenLine,
+  Rocket,
+  Webhook,
+} from 'lucide-react';
+import { type ReactNode, useEffect, useRef, useState } from 'react';
+import { Link, useLocation } from 'wouter';
+import type { Account } from '../../client/index.js';
+import { inOtherMode, sessionApi, testMode } from '../api/client.js';
+import { Toasts, toast } from '../ui/toast.js';
+import { CrashGuard } from './crash-guard.js';
+import logo from './logo.svg';
+import { Routes } from './routes.js';
+
+/** The first path is the section's own; the others belong to it. */
+const SECTIONS = [
+  { label: 'Start', Icon: Rocket, paths: ['start'] },
+  { label: 'Webhooks', Icon: Webhook, paths: ['webhooks', 'deliveries'] },
+  { label: 'Events', Icon: Activity, paths: ['events', 'event-types'] },
+  { label: 'Jobs', Icon: Layers, paths: ['jobs', 'batches'] },
+  { label: 'Templates', Icon: CodeXml, paths: ['templates'] },
+  { label: 'Documents', Icon: Files, paths: ['documents'] },
+  { label: 'Signature requests', Icon: PenLine, paths: ['signature-requests'] },
+  { label: 'API keys', Icon: KeyRound, paths: ['keys'] },
+  { label: 'Usage', Icon: Gauge, paths: ['usage'] },
+];
+
+export function Frame({ account }: { account: Account }): ReactNode {
+  const [path] = useLocation();
+  const [menuOpen, setMenuOpen] = useState(false);
+  const main = useRef<HTMLElement>(null);
+  const shownPath = useRef(path);
+  useEffect(() => {
+    if (shownPath.current === path) return;
+    shownPath.current = path;
+    setMenuOpen(false);
+    main.current?.focus({ preventScroll: true });
+    scrollTo(0, 0);
+  }, [path]);
+  const signOut = useMutation({
+    mutationFn: () => sessionApi.account.signOut(),
+    onSuccess: () => location.assign('/sign-in'),
+    onError: (error) => toast(error.message),
+  });
+  const current = SECTIONS.find(({ paths }) => paths.includes(path.split('/')[1] ?? ''));
+
+  return (
+    <div className="frame">
+      <header className={menuOpen ? 'side open' : 'side'}>
+        <a className="skip" href="#main">
+          Skip to the content
+        </a>
+        <div className="brand">
+          <img src={logo} alt="" width={28} height={28} />
+          <div>
+            <strong>Paperhook</strong>
+            <small>{account.name}</small>
+          </div>
+          <button type="button" aria-expanded={menuOpen} onClick={() => setMenuOpen(!menuOpen)}>
+            <Menu /> Menu
+          </button>
+        </div>
+        <nav aria-label="Sections">
+          {SECTIONS.map((section) => (
+            <Link
+              key={section.label}
+              href={`/${section.paths[0]}`}
+              aria-current={section === current ? 'page' : undefined}
+            >
+              <section.Icon /> {section.label}
+            </Link>
+          ))}
+          <hr />
+          {account.livemode && (
+            <button
+              type="button"
+              role="switch"
+              aria-checked={testMode}
+              onClick={() => location.assign(inOtherMode(`/${current?.paths[0] ?? ''}`))}
+            >
+              <i className="switch" /> Test mode
+            </button>
+          )}
+          <a href="/docs">
+            <BookOpen /> API reference
+          </a>
+          <button type="button" onClick={() => signOut.mutate()}>
+            <LogOut /> Sign out
+          </button>
+        </nav>
+      </header>
+      <main id="main" ref={main} tabIndex={-1}>
+        {testMode && (
+          <p className="test-mode">
+            <strong>Test mode.</strong> Nothing here costs a credit or touches live data.
+          </p>
+        )}
+        <div className="content">
+          <CrashGuard key={path}>
+            <Routes />
+          </CrashGuard>
+        </div>
+        <Toasts />
+      </main>
+    </div>
+  );
+}

@@ -1,0 +1,116 @@
+import type { ReactNode } from 'react';
+import { Link } from 'wouter';
+import type { Job } from '../../client/index.js';
+import { api } from '../api/client.js';
+import { DownloadLink, Preview } from '../documents/preview.js';
+import { Badge } from '../ui/badge.js';
+import { Id } from '../ui/copy-button.js';
+import { DialogButton, FormDialog } from '../ui/dialog.js';
+import { bytes, words } from '../ui/format.js';
+import { useParam } from '../ui/listing.js';
+import { Facts, Page, Section } from '../ui/page.js';
+import { LoadedPage, Notice } from '../ui/states.js';
+import { Table } from '../ui/table.js';
+import { Time } from '../ui/time.js';
+import { timeTaken } from './jobs-page.js';
+import { Metadata, useWork } from './use-work.js';
+
+function Outputs({ job }: { job: Job }): ReactNode {
+  const [chosen, choose] = useParam('output', '0');
+  const outputs = job.outputs.map((output, id) => ({ ...output, id }));
+  const shown = outputs[Number(chosen)] ?? outputs[0];
+  if (!shown) return null;
+  return (
+    <div className="split">
+      <Section title="Outputs">
+        <Table
+          items={outputs}
+          columns={{
+            File: {
+              kind: 'main',
+              cell: ({ id, name }) =>
+                outputs.length === 1 ? (
+                  <span>{name}</span>
+                ) : (
+                  <button
+                    type="button"
+                    className="link"
+                    aria-pressed={id === shown.id}
+                    onClick={() => choose(String(id))}
+                  >
+                    {name}
+                  </button>
+                ),
+            },
+            Pages: { kind: 'end', wide: true, cell: ({ pages }) => pages ?? '–' },
+            Size: { kind: 'end', cell: ({ size }) => bytes(size) },
+            Download: { kind: 'actions', cell: ({ url }) => <DownloadLink url={url} /> },
+          }}
+        />
+      </Section>
+      <Section title="Preview">
+        <Preview id={`${job.id}/${shown.id}`} file={shown} />
+      </Section>
+    </div>
+  );
+}
+
+export function JobPage({ id }: { id: string }): ReactNode {
+  return (
+    <LoadedPage noun="Job" query={useWork<Job>('jobs', id)}>
+      {(job) => (
+        <Page
+          title={`${words(job.tool)} job`}
+          badge={
+            <output>
+              <Badge status={job.status} />
+            </output>
+          }
+          back={job.batch_id ? [`/batches/${job.batch_id}`, 'Batch'] : ['/jobs', 'Jobs']}
+          actions={
+            !job.finished_at && (
+              <DialogButton label="Cancel job">
+                {(close) => (
+                  <FormDialog
+                    title="Cancel this job?"
+                    verb="Cancel the job"
+                    danger
+                    submit={() => api.jobs.cancel(id)}
+                    onClose={close}
+                  >
+                    <p>It stops at once and makes no output. Its credit is refunded.</p>
+                  </FormDialog>
+                )}
+              </DialogButton>
+            )
+          }
+        >
+          {!job.finished_at && <progress aria-label="The job has not ended" />}
+          {job.error && (
+            <Notice tone={job.status === 'cancelled' ? 'warn' : 'bad'}>
+              <strong>{job.error.message}</strong> <code>{job.error.code}</code>
+            </Notice>
+          )}
+          {job.warnings.length > 0 && (
+            <Notice tone="warn">
+              {job.warnings.map((warning) => (
+                <p key={warning}>{warning}</p>
+              ))}
+            </Notice>
+          )}
+          <Facts
+            of={{
+              ID: <Id id={id} />,
+              Template: job.template_id && <Link href={`/templates/${job.template_id}`}>{job.template_name}</Link>,
+              'Index in its batch': job.index,
+              Created: <Time at={job.created_at} />,
+              Took: timeTaken(job),
+            }}
+          />
+          <Metadata of={job} />
+          <Outputs job={job} />
+        </Page>
+      )}
+    </LoadedPage>
+  );
+}

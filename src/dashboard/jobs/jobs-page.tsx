@@ -1,0 +1,86 @@
+import type { ReactNode } from 'react';
+import { Link } from 'wouter';
+import type { Job, JobStatus, Tool } from '../../client/index.js';
+import { api } from '../api/client.js';
+import { LIVE } from '../api/queries.js';
+import { Badge } from '../ui/badge.js';
+import { duration, words } from '../ui/format.js';
+import { Filter, Listing } from '../ui/listing.js';
+import { Page, Tabs } from '../ui/page.js';
+import { Empty } from '../ui/states.js';
+import type { Columns } from '../ui/table.js';
+import { Time } from '../ui/time.js';
+
+export const JOB_STATUSES: JobStatus[] = ['awaiting_files', 'queued', 'running', 'succeeded', 'failed', 'cancelled'];
+const TOOLS: Tool[] = [
+  'render',
+  'merge',
+  'split',
+  'watermark',
+  'compress',
+  'protect',
+  'unlock',
+  'rotate',
+  'convert',
+  'extract',
+];
+
+export const timeTaken = ({ created_at, finished_at }: Pick<Job, 'created_at' | 'finished_at'>): string | null =>
+  finished_at && duration(Date.parse(finished_at) - Date.parse(created_at));
+
+function outcomeOf({ error, outputs: [first, ...others], id }: Job): string {
+  if (!first) return error?.message ?? id;
+  return others.length > 0 ? `${first.name} and ${others.length} more` : first.name;
+}
+
+export const jobColumns: Columns<Job> = {
+  Status: { cell: ({ status }) => <Badge status={status} /> },
+  Job: {
+    kind: 'main',
+    cell: (job) => (
+      <>
+        <Link href={`/jobs/${job.id}`}>
+          {words(job.tool)}
+          {job.template_name && ` · ${job.template_name}`}
+        </Link>
+        <small>{outcomeOf(job)}</small>
+      </>
+    ),
+  },
+  Took: { kind: 'end', cell: (job) => timeTaken(job) ?? '–' },
+  Created: { wide: true, cell: ({ created_at }) => <Time at={created_at} /> },
+};
+
+export function JobsFrame({ children }: { children: ReactNode }): ReactNode {
+  return (
+    <Page title="Jobs" lead="PDF work from the last 30 days.">
+      <Tabs links={{ Jobs: '/jobs', Batches: '/batches' }} />
+      {children}
+    </Page>
+  );
+}
+
+export function JobsPage(): ReactNode {
+  return (
+    <JobsFrame>
+      <div className="section">
+        <div className="row">
+          <Filter name="status" values={JOB_STATUSES} />
+          <Filter name="tool" values={TOOLS} />
+        </div>
+        <Listing<Job, { status?: JobStatus; tool?: Tool }>
+          name="jobs"
+          filters={['status', 'tool']}
+          read={(query) => api.jobs.list(query)}
+          columns={jobColumns}
+          refresh={LIVE}
+          empty={
+            <Empty title="No jobs yet">
+              <Link href="/start">Render a sample invoice</Link>, or send one to <code>POST /v1/jobs</code>.
+            </Empty>
+          }
+        />
+      </div>
+    </JobsFrame>
+  );
+}

@@ -1,0 +1,87 @@
+import { defaultKeymap, history, historyKeymap } from '@codemirror/commands';
+import { html } from '@codemirror/lang-html';
+import { jinja } from '@codemirror/lang-jinja';
+import { json } from '@codemirror/lang-json';
+import { bracketMatching, HighlightStyle, indentOnInput, syntaxHighlighting } from '@codemirror/language';
+import { lintGutter, setDiagnostics } from '@codemirror/lint';
+import { EditorView, keymap, lineNumbers } from '@codemirror/view';
+import { tags } from '@lezer/highlight';
+import { type ReactNode, useEffect, useEffectEvent, useRef } from 'react';
+import { type Fault, PARTS, type Part } from './draft.js';
+
+const look = [
+  EditorView.theme({
+    '&': { height: '100%' },
+    '&.cm-focused': { outline: 'none' },
+    '.cm-scroller': { font: 'var(--code-font)' },
+    '.cm-content': { caretColor: 'var(--text)' },
+    '.cm-gutters': { background: 'var(--wash)', color: 'var(--muted)', border: 'none' },
+    '.cm-tooltip': { background: 'var(--surface)', border: '1px solid var(--line)' },
+    '.cm-lintRange-error': { background: 'var(--bad-wash)', textDecoration: 'underline wavy var(--bad)' },
+    // The stock marks are data: images, which the content security policy refuses.
+    '.cm-lint-marker-error': { content: 'normal', borderRadius: '50%', background: 'var(--bad)', scale: '0.7' },
+  }),
+  syntaxHighlighting(
+    HighlightStyle.define([
+      { tag: [tags.tagName, tags.propertyName], color: 'var(--accent)' },
+      { tag: [tags.string, tags.attributeValue], color: 'var(--good)' },
+      { tag: [tags.keyword, tags.number, tags.bool, tags.null, tags.brace], color: 'var(--warn)' },
+      { tag: tags.comment, color: 'var(--muted)' },
+    ]),
+  ),
+];
+
+interface Props {
+  part: Part;
+  /** Read once: from then on the editor holds the text. */
+  initial: string;
+  hidden: boolean;
+  fault?: Fault;
+  onChange(text: string): void;
+}
+
+export function Editor({ part, initial, hidden, fault, onChange }: Props): ReactNode {
+  const host = useRef<HTMLDivElement>(null);
+  const view = useRef<EditorView>(null);
+  const start = useRef(initial);
+  const changed = useEffectEvent(onChange);
+
+  useEffect(() => {
+    const element = host.current as HTMLDivElement;
+    // In a shadow root CodeMirror needs no inline style sheet, which the content security policy would refuse.
+    const root = element.shadowRoot ?? element.attachShadow({ mode: 'open' });
+    view.current = new EditorView({
+      root,
+      parent: root,
+      doc: start.current,
+      extensions: [
+        look,
+        lineNumbers(),
+        lintGutter(),
+        history(),
+        indentOnInput(),
+        bracketMatching(),
+        keymap.of([...defaultKeymap, ...historyKeymap]),
+        // Jinja's grammar is Twig's, as far as colours go.
+        part === 'data' || part === 'options' ? json() : jinja({ base: html({ autoCloseTags: false }) }),
+        EditorView.lineWrapping,
+        EditorView.contentAttributes.of({ 'aria-label': PARTS[part], tabindex: '0' }),
+        EditorView.updateListener.of(({ docChanged, state }) => docChanged && changed(state.doc.toString())),
+      ],
+    });
+    return () => view.current?.destroy();
+  }, [part]);
+
+  const { line, message = '' } = fault ?? {};
+  useEffect(() => {
+    const editor = view.current as EditorView;
+    const { doc } = editor.state;
+    if (!line) return editor.dispatch(setDiagnostics(editor.state, []));
+    const { from, to } = doc.line(Math.min(line, doc.lines));
+    editor.dispatch(setDiagnostics(editor.state, [{ from, to, message, severity: 'error' }]), {
+      effects: EditorView.scrollIntoView(from),
+    });
+  }, [line, message]);
+
+  return <div ref={host} className="editor" hidden={hidden} />;
+}

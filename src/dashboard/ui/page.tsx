@@ -1,0 +1,77 @@
+import { ChevronLeft } from 'lucide-react';
+import { Fragment, type ReactNode } from 'react';
+import { Link, useLocation } from 'wouter';
+
+interface Props {
+  title: string;
+  badge?: ReactNode;
+  lead?: ReactNode;
+  back?: [href: string, label: string];
+  actions?: ReactNode;
+  children?: ReactNode;
+}
+
+export function Page({ title, badge, lead, back, actions, children }: Props): ReactNode {
+  return (
+    <>
+      <title>{`${title} · Paperhook`}</title>
+      {back && (
+        <Link href={back[0]} className="back">
+          <ChevronLeft />
+          <span>{back[1]}</span>
+        </Link>
+      )}
+      <div className="page-head">
+        <div>
+          <div className="row">
+            <h1>{title}</h1>
+            {badge}
+          </div>
+          {lead && <p className="muted">{lead}</p>}
+        </div>
+        {actions && <div className="row">{actions}</div>}
+      </div>
+      <div className="stack">{children}</div>
+    </>
+  );
+}
+
+export function Section({ title, actions, children }: Pick<Props, 'title' | 'actions' | 'children'>): ReactNode {
+  return (
+    <section className="section">
+      <div className="row spread">
+        <h2>{title}</h2>
+        {actions && <div className="row">{actions}</div>}
+      </div>
+      {children}
+    </section>
+  );
+}
+
+/** Facts whose value is null, undefined or false are left out. */
+export function Facts({ of }: { of: Record<string, ReactNode> }): ReactNode {
+  const known = Object.entries(of).filter(([, value]) => value !== null && value !== undefined && value !== false);
+  return (
+    <dl className="facts">
+      {known.map(([name, value]) => (
+        <Fragment key={name}>
+          <dt>{name}</dt>
+          <dd>{value}</dd>
+        </Fragment>
+      ))}
+    </dl>
+  );
+}
+
+export function Tabs({ links }: { links: Record<string, string> }): ReactNode {
+  const [path] = useLocation();
+  return (
+    <nav className="tabs" aria-label="Views">
+      {Object.entries(links).map(([label, href]) => (
+        <Link key={href} href={href} aria-current={href === path ? 'page' : undefined}>
+          {label}
+        </Link>
+      ))}
+    </nav>
+  );
+}

@@ -1,0 +1,158 @@
+import { useMutation, useQuery } from '@tanstack/react-query';
+import { RotateCw } from 'lucide-react';
+import { type ReactNode, useState } from 'react';
+import { Link } from 'wouter';
+import type { DeliveryWithAttempts } from '../../client/index.js';
+import { api } from '../api/client.js';
+import { LIVE, SLOW } from '../api/queries.js';
+import { Badge } from '../ui/badge.js';
+import { Code, headerLines } from '../ui/code.js';
+import { CopyButton, Id } from '../ui/copy-button.js';
+import { duration } from '../ui/format.js';
+import { Facts, Page, Section } from '../ui/page.js';
+import { Empty, Failure, LoadedPage, Notice } from '../ui/states.js';
+import { Time } from '../ui/time.js';
+import { toast } from '../ui/toast.js';
+import { adviceFor } from './advice.js';
+import { Trouble } from './endpoint-page.js';
+import { nameOf } from './health.js';
+import { toCurl } from './to-curl.js';
+
+interface AttemptProps {
+  attempt: DeliveryWithAttempts['attempts'][number];
+  body: string;
+  url: string;
+  latest: boolean;
+}
+
+function Attempt({ attempt, body, url, latest }: AttemptProps): ReactNode {
+  const { number, replay, error, response_status, response_body, request_headers } = attempt;
+  const [open, setOpen] = useState(latest);
+  return (
+    <details className="panel" open={open} onToggle={(event) => setOpen(event.currentTarget.open)}>
+      <summary>
+        <span className={`badge ${error ? 'bad' : 'good'}`}>{response_status ?? 'No answer'}</span>
+        <strong>
+          Attempt {number}
+          {replay && ' of a redelivery'}
+        </strong>
+        <span className="muted">
+          {duration(attempt.duration_ms ?? 0)} · <Time at={attempt.started_at} />
+        </span>
+      </summary>
+      {open && (
+        <div className="split">
+          <div className="section">
+            <Code title="Request headers" text={headerLines(request_headers)} />
+            <Code title="Request body" text={body} />
+          </div>
+          <div className="section">
+            {error && !latest && <p className="bad-text">{error}</p>}
+            {response_body ? (
+              <Code title="Answer" text={response_body} />
+            ) : (
+              <Empty title={response_status ? 'The answer had no body' : 'No answer came'} />
+            )}
+            <div>
+              <CopyButton label="Copy as curl" text={toCurl(url, request_headers, body)} />
+            </div>
+            <small>
+              It repeats this request exactly. Fill in any masked header, and mind that a receiver may refuse an old
+              timestamp.
+            </small>
+          </div>
+        </div>
+      )}
+    </details>
+  );
+}
+
+function Details({ delivery }: { delivery: DeliveryWithAttempts }): ReactNode {
+  const { id, endpoint_id, event_id, status, error, attempts, request_body } = delivery;
+  const { data: endpoint } = useQuery({
+    queryKey: ['endpoint', endpoint_id],
+    queryFn: () => api.webhooks.get(endpoint_id),
+  });
+  const replay = useMutation({
+    mutationFn: () => api.deliveries.replay(id),
+    onSuccess: () => toast('Sending it again.'),
+  });
+  const waits = !delivery.test && (status === 'pending' || status === 'retrying');
+  const newestFirst = attempts.map((attempt, index) => ({ attempt, ordinal: index + 1 })).reverse();
+  return (
+    <Page
+      title={delivery.event_type}
+      badge={
+        <output>
+          <Badge status={status} />
+        </output>
+      }
+      back={[`/webhooks/${endpoint_id}`, endpoint ? nameOf(endpoint) : 'Endpoint']}
+      actions={
+        <button
+          type="button"
+          className="primary"
+          aria-disabled={replay.isPending}
+          onClick={() => replay.isPending || replay.mutate()}
+        >
+          <RotateCw /> Redeliver
+        </button>
+      }
+    >
+      <Failure error={replay.error} />
+      {waits && endpoint && (endpoint.status === 'disabled' || endpoint.held) && <Trouble endpoint={endpoint} />}
+      {error && status !== 'pending' && (
+        <Notice tone="bad">
+          <strong>{error}</strong> {adviceFor(delivery.response_status)}
+        </Notice>
+      )}
+      <Facts
+        of={{
+          ID: <Id id={id} />,
+          Event: delivery.test ? (
+            'A test, for this endpoint alone'
+          ) : (
+            <Link href={`/events/${event_id}`}>
+              <code>{event_id}</code>
+            </Link>
+          ),
+          Address: endpoint && <code>{endpoint.url}</code>,
+          Created: <Time at={delivery.created_at} />,
+          'Next attempt': delivery.next_attempt_at && <Time at={delivery.next_attempt_at} />,
+        }}
+      />
+      <Section title="Attempts">
+        {attempts.length === 0 && (
+          <>
+            <Empty title="No attempt has been made" />
+            <Code title="Request body" text={request_body} />
+          </>
+        )}
+        {newestFirst.map(({ attempt, ordinal }) => (
+          <Attempt
+            key={ordinal}
+            attempt={attempt}
+            body={attempt.request_body ?? request_body}
+            url={endpoint?.url ?? ''}
+            latest={ordinal === attempts.length}
+          />
+        ))}
+      </Section>
+    </Page>
+  );
+}
+
+const REFRESH = { pending: LIVE / 2, retrying: LIVE, success: SLOW, failed: SLOW };
+
+export function DeliveryPage({ id }: { id: string }): ReactNode {
+  const query = useQuery({
+    queryKey: ['delivery', id],
+    queryFn: () => api.deliveries.get(id),
+    refetchInterval: ({ state }) => state.data && REFRESH[state.data.status],
+  });
+  return (
+    <LoadedPage noun="Delivery" query={query}>
+      {(delivery) => <Details delivery={delivery} />}
+    </LoadedPage>
+  );
+}

@@ -1,0 +1,33 @@
+import type { ReactNode } from 'react';
+import type { Endpoint } from '../../client/index.js';
+import { Time } from '../ui/time.js';
+
+export const nameOf = ({ name, url }: Endpoint): string => name || new URL(url).host;
+
+export function healthOf({ status, disabled_reason, held, failing_since }: Endpoint): string {
+  if (status === 'disabled') return disabled_reason === 'paused' ? 'paused' : 'disabled';
+  if (held) return 'held';
+  return failing_since ? 'failing' : 'active';
+}
+
+const WHY_OFF = {
+  paused: 'Disabled on request',
+  gone: 'Switched off because the receiver answered 410 Gone',
+  failing: 'Switched off because it kept failing',
+};
+
+/** Null when all is well. */
+export function troubleOf({ disabled_reason, held, failing_since }: Endpoint): ReactNode {
+  const why = disabled_reason ? WHY_OFF[disabled_reason] : held && "Held because the account's plan has no webhooks";
+  if (!why && !failing_since) return null;
+  return (
+    <>
+      {why && `${why}. `}
+      {failing_since && (
+        <>
+          Failing since <Time at={failing_since} />.{' '}
+        </>
+      )}
+    </>
+  );
+}
