@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { findPostgres } from '../find-postgres.mjs';
+import { s3ServerPackages } from '../find-s3-server.mjs';
 import { aptInstall, hasApt, isInstalled } from './apt.mjs';
 import { say } from './run.mjs';
 
@@ -26,6 +27,7 @@ const EXTRAS = [
   'python3-flask',
   'git',
   'unzip',
+  ...s3ServerPackages,
 ];
 
 export function installTestTools({ extras }) {
