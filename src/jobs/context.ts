@@ -18,6 +18,8 @@ export interface JobParts {
   webhooks: Webhooks;
   /** Whether this node runs jobs. One that only accepts them cannot tell which programs the others have. */
   worksHere: boolean;
+  /** Runs for each job or item whose end this node has committed, for metrics. The time is from its acceptance. */
+  onJobEnded?: ((job: { tool: string; result: string; inBatch: boolean; durationMs: number }) => void) | undefined;
 }
 
 export interface JobContext extends Platform, JobParts {

@@ -12,6 +12,7 @@ import { jobRoutes } from './routes.js';
 import { createJobRunner } from './run/run-job.js';
 import { sweepExpired } from './sweep-expired.js';
 
+export type { JobParts } from './context.js';
 export { jobEventTypes } from './events.js';
 export type {
   Batch,

@@ -11,7 +11,7 @@ import {
 } from '../../../test/support/jobs.js';
 import { pdfInfo, pdfText, qpdf } from '../../../test/support/pdf-judges.js';
 import { startSite } from '../../../test/support/site.js';
-import { databases } from '../../../test/support/test-app.js';
+import { databases, startTestApp } from '../../../test/support/test-app.js';
 import { HOUR, MINUTE } from '../../platform/clock.js';
 
 const textOf = async (job, access = {}) => pdfText(await download(job.outputs[0]), access).match(/\w+/g);
@@ -165,4 +165,13 @@ describe.each(databases)('inputs on %s', (database) => {
     expect(pdfInfo(Buffer.from(await response.arrayBuffer())).Pages).toBe('1');
     expect(await eventTypesOf(api)).toEqual(['job.completed']);
   });
+});
+
+test('a job stops fetching once its files could not fit in memory', async () => {
+  const t = await startTestApp('sqlite', { env: { PAPERHOOK_MAX_JOB_MEMORY_BYTES: '2048' } });
+  const site = await startHeldSite(Buffer.alloc(1024));
+  site.release();
+  const job = await t.post('/v1/jobs?wait=60', { tool: 'merge', inputs: Array(9).fill({ url: site.url }) });
+  expect([job.error.code, site.counts.asked]).toEqual(['too_large', 3]);
+  await expectNothingLeftOver(t);
 });

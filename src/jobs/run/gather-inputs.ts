@@ -1,5 +1,6 @@
+import { stat } from 'node:fs/promises';
 import type { RunInput } from '../../pdf/index.js';
-import { ApiError } from '../../platform/api-error.js';
+import { ApiError, formatBytes } from '../../platform/api-error.js';
 import { WorkError } from '../../platform/work-error.js';
 import { ownerOf } from '../find-job.js';
 import { findStoredInput } from '../find-stored-input.js';
@@ -20,12 +21,19 @@ export async function gatherInputs(workspace: Workspace, inputs: JobInput[]): Pr
     deadline.abort(new WorkError('timeout', message));
   });
 
+  let fetchedBytes = 0;
   const gather = async (input: JobInput, index: number): Promise<RunInput> => {
     const { upload, url, template_id, data } = input;
     if (upload !== undefined) return { name: upload, path: await workspace.borrow(uploads[index] as string) };
     if (url !== undefined) {
       const path = workspace.newPath();
       await downloadInput(context, url, path, signal);
+      // A tool holds all its inputs in memory, so fetching more than that could only fill the disk.
+      fetchedBytes += (await stat(path)).size;
+      if (fetchedBytes > context.limits.jobMemoryBytes) {
+        const limit = formatBytes(context.limits.jobMemoryBytes);
+        throw new WorkError('too_large', `the fetched files come to more than the limit of ${limit}. Send fewer.`);
+      }
       return { name: nameInUrl(url), path };
     }
     if (template_id !== undefined) {

@@ -94,6 +94,24 @@ describe.each(databases)('running jobs on %s', (database) => {
     await expectNothingLeftOver(t);
   });
 
+  test.each([
+    [1, 'job.completed', undefined],
+    [2, 'job.failed', 'crashed'],
+  ])('a job that a dead process left running, after %i earlier crashes, ends with %s', async (crashes, type, code) => {
+    const { t, api } = await newAccount();
+    const site = await startHeldSite();
+    site.release();
+    const { id } = await api.post('/v1/jobs', { tool: 'rotate', inputs: [{ upload: 'a.pdf' }] });
+    await t.app.platform.database.write(api.accountId, async (tx) => {
+      const sealed = t.app.platform.vault.encrypt(JSON.stringify({ ...site.job, options: {}, save: false }));
+      await tx.updateMany('job_requests', [{ id, sealed }]);
+      await tx.updateMany('jobs', [{ id, status: 'running', process_id: 'process_dead', crashes }]);
+      await t.app.tasks.schedule(tx, [{ kind: RUN_JOB, subjectId: id, accountId: api.accountId }]);
+    });
+    await expectNothingLeftOver(t);
+    expect((await eventsOf(api)).map((event) => [event.type, event.data.error?.code])).toEqual([[type, code]]);
+  });
+
   test('a stop that cannot wait for a job is no crash, and the job runs again', async () => {
     const { t, api } = await newAccount();
     const held = await startHeldSite();

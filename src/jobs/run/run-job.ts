@@ -8,6 +8,7 @@ import { selectJob } from '../find-job.js';
 import type { JobError } from '../schemas.js';
 import { hasEnded, type JobRequest } from '../stored-job.js';
 import type { JobRow } from '../tables.js';
+import { blameFullDisk } from './blame-full-disk.js';
 import { MAX_CRASHES, markQueued, markRunning } from './mark-running.js';
 import { produceOutputs } from './produce-outputs.js';
 import { storeOutputs } from './store-outputs.js';
@@ -59,7 +60,7 @@ async function runJob(context: JobContext, task: RunningTask, request: JobReques
     const cancelled = signal.aborted && !task.signal.aborted;
     if (cancelled) return;
     try {
-      await failJob(context, job, toJobError(context, task, error));
+      await failJob(context, job, toJobError(context, task, await blameFullDisk(error, context.scratchDir)));
     } catch (reasonToRunAgain) {
       await markQueued(context, job);
       throw reasonToRunAgain;
@@ -73,9 +74,7 @@ async function runJob(context: JobContext, task: RunningTask, request: JobReques
 function toJobError({ log }: JobContext, task: RunningTask, error: unknown): JobError {
   if (task.signal.aborted) throw error;
   if (error instanceof WorkError) return { code: error.code, message: error.message, ...error.place };
-  // An error from a tool's process keeps only its message.
-  const diskIsFull = /\b(ENOSPC|EDQUOT)\b/.test(String(error));
-  if (diskIsFull || isStorageFailure(error) || task.failures < RETRIES_AFTER_FAULT) throw error;
+  if (isStorageFailure(error) || task.failures < RETRIES_AFTER_FAULT) throw error;
   log.error({ err: error, job: task.subjectId }, 'A job failed through a fault of ours');
   return { code: 'internal_error', message: "Paperhook failed. The cause is in the server's log." };
 }
