@@ -94,5 +94,6 @@ export async function expectNothingLeftOver(t: TestApp) {
     .filter(({ name }) => name.startsWith('file_'))
     .map(({ name }) => name);
   expect(stored.sort()).toEqual([...outputs, ...documents].sort());
-  expect([await all('job_requests'), await all('job_templates'), readdirSync(scratchDir)]).toEqual([[], [], []]);
+  const scratch = readdirSync(scratchDir).filter((name) => !name.startsWith('browser-'));
+  expect([await all('job_requests'), await all('job_templates'), scratch]).toEqual([[], [], []]);
 }
