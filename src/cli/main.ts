@@ -20,6 +20,10 @@ const commandFiles = [
   'keys',
   'sign-in',
   'admin',
+  'doctor',
+  'backup',
+  'restore',
+  'move-to-postgres',
 ];
 
 const epilogue = `
@@ -54,4 +58,6 @@ process.stdout.on('error', () => asked === 'serve' || process.exit());
 
 await program.parseAsync().catch((error: unknown) => {
   process.exitCode = reportError(error, Boolean(cli.options.json));
+  // A start that failed halfway must not linger on whatever it had opened.
+  if (asked === 'serve') process.exit();
 });

@@ -1,12 +1,18 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { note } from './terminal.js';
 
+/** An upload may be far from done. It ends with the process, and then leaves nothing to undo. */
+const PATIENCE = 5000;
+
 const undoSteps: (() => unknown)[] = [];
+let undoing: Promise<unknown> | undefined;
 
 async function interrupted(): Promise<void> {
   // From here a second Ctrl-C ends the process at once.
   process.off('SIGINT', interrupted);
   note('Interrupted.');
-  await Promise.allSettled(undoSteps.map(async (undo) => undo()));
+  undoing = Promise.race([Promise.allSettled(undoSteps.map(async (undo) => undo())), sleep(PATIENCE)]);
+  await undoing;
   process.exit(130);
 }
 
@@ -16,6 +22,8 @@ export async function undoOnInterrupt<Result>(undo: () => unknown, work: () => P
   try {
     return await work();
   } finally {
+    // Work that the undoing cut short is no failure to report.
+    await undoing;
     undoSteps.splice(undoSteps.indexOf(undo), 1);
     if (undoSteps.length === 0) process.off('SIGINT', interrupted);
   }

@@ -11,14 +11,14 @@ export const describeJobError = ({ code, message }: JobError): string => `${mess
 /** Runs a job, saves its outputs and prints their paths. Ctrl-C cancels it. */
 export async function runJob(cli: Cli, body: NewJob, destination: OutputOptions, files?: Upload[]): Promise<void> {
   const client = cli.client();
-  const { id } = await client.jobs.create(body, { files });
+  const created = client.jobs.create(body, { files });
   const job = await undoOnInterrupt(
-    () => client.jobs.cancel(id),
-    () => client.jobs.wait(id),
+    async () => client.jobs.cancel((await created).id),
+    async () => client.jobs.wait((await created).id),
   );
   for (const warning of job.warnings) note(`warning: ${warning}`);
   if (job.status !== 'succeeded') {
-    const error = job.error ?? { code: job.status, message: `${id} did not finish.` };
+    const error = job.error ?? { code: job.status, message: `${job.id} did not finish.` };
     throw new CliError(describeJobError(error), exitCodes.failed, error.code);
   }
   const paths = await choosePaths(

@@ -1,5 +1,12 @@
 export type { Account, ApiKey, Session, SignInLink } from '../accounts/index.js';
 export type { Document } from '../documents/index.js';
+export type {
+  CreateSignatureRequest,
+  SignatureField,
+  SignatureRequest,
+  SignatureRequestStatus,
+  Signer,
+} from '../esign/index.js';
 export type { Batch, BatchItem, Job, JobError, JobInput, JobOutput, JobStatus, Tool } from '../jobs/index.js';
 export type { Page } from '../platform/http/schemas.js';
 export type { LedgerEntry, ManagedAccount, Pack, Plan, Usage } from '../quotas/index.js';

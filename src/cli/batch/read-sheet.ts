@@ -55,7 +55,7 @@ function readRows(
   return { rows };
 }
 
-/** The delimiter and the row that name most of the template's values, then the widest, then the first. */
+/** The delimiter and the row that name most of the template's values. */
 function findHeader(text: string, delimiters: string[], known: Set<string>, line?: number): [string, Row] | undefined {
   const candidates = delimiters.flatMap((delimiter) => {
     const { rows } = readRows(text, delimiter, LOOK_AHEAD + (line ?? 0));
@@ -68,14 +68,20 @@ function findHeader(text: string, delimiters: string[], known: Set<string>, line
       });
   });
   const [best] = candidates.sort(
-    (a, b) => b.matches - a.matches || b.width - a.width || a.row.line - b.row.line || a.overflows - b.overflows,
+    (a, b) =>
+      b.matches - a.matches ||
+      // One name may be a title, such as "Invoice". Two are a header.
+      (a.matches > 1 && a.row.line - b.row.line) ||
+      b.width - a.width ||
+      a.row.line - b.row.line ||
+      a.overflows - b.overflows,
   );
   return best && [best.delimiter, best.row];
 }
 
 /** Reads CSV as spreadsheets save it. `names` are those that the header is expected to hold. */
 export function readSheet(file: string, given: string, names: string[], options: SheetOptions): Sheet {
-  const lines = given.replace(/\r\n?/g, '\n');
+  const lines = given.replace(/\r\n?/g, '\n').replace(/^```\w*(?=\n)|(?<=\n)```\s*$/g, '');
   const [hint = '', hinted] = /^"?sep=(.)"?[,;\t]*(?=\n)/i.exec(lines) ?? [];
   const text = lines.slice(hint.length);
   const chosen = options.delimiter?.replace(/^(tab|\\t)$/i, '\t') ?? hinted;

@@ -19,6 +19,8 @@ interface Spelling<Style> {
   styles: Style[];
   /** The cell in its plain form, if it can be read in that style. */
   read(cell: string, style: Style): string | undefined;
+  /** Settles what the file leaves open. */
+  customary?(cell: string): Style | undefined;
   remedy: string;
 }
 
@@ -29,7 +31,7 @@ const numbers: Spelling<'.' | ','> = {
     // The reader gives 12 as 12.0, and a cell keeps as many decimals as it had.
     return cell.includes(mark) ? reading : reading?.replace(/\.0$/, '');
   },
-  remedy: 'Name the decimal mark with --decimal . or --decimal ,',
+  remedy: "Name the decimal mark with --decimal '.' or --decimal ','.",
 };
 
 const dates: Spelling<Order> = {
@@ -37,13 +39,18 @@ const dates: Spelling<Order> = {
   read(cell, order) {
     // Words such as "today", and timestamps, are left to the template.
     if (!/\d\D+\d/.test(cell) || /^\d+\.\d+$/.test(cell)) return undefined;
-    const date = tryDate(cell) ?? tryDate(cell, order);
+    // A month's name, or a year in front, settles the order by itself.
+    const date = tryDate(
+      cell,
+      /\b\d\d?[-/. ]+\d\d?[-/. ]+\d/.test(cell.split(/[T ]\d+:/)[0] ?? '') ? order : undefined,
+    );
     if (!date) return undefined;
     const hasOffset = /\d:\d\d/.test(cell) && /(Z|UTC|GMT|:\d\d(\.\d+)? ?[+-]\d\d(:?\d\d)?)$/i.test(cell);
     if (!hasOffset && date.equals(date.startOf('day'))) return date.toISODate() as string;
     return date.toISO({ includeOffset: hasOffset, suppressMilliseconds: true }) as string;
   },
-  remedy: 'Name the order of day, month and year with --date-order dmy, mdy or ymd',
+  customary: (cell) => (/^\d\d?\. ?\d\d?\. ?\d/.test(cell) ? 'dmy' : undefined),
+  remedy: 'Name the order of day, month and year with --date-order dmy, mdy or ymd.',
 };
 
 function tryDate(cell: string, order?: Order): ReturnType<typeof readDate> | undefined {
@@ -80,7 +87,8 @@ function readColumns<Style>(
       ...new Set(among.flatMap((style) => spelling.read(cell, style) ?? [])),
     ];
     const plain = cellsOf(column).map((cell, row) => {
-      const [meaning, ...others] = meaningsOf(cell, styles);
+      const custom = styles.filter((style) => style === spelling.customary?.(cell) && spelling.read(cell, style));
+      const [meaning, ...others] = meaningsOf(cell, custom.length > 0 ? custom : styles);
       const where = `${sheet.file}, line ${sheet.rows[row]?.line}: "${cell}" in ${sheet.header.cells[column]}`;
       if (others.length > 0)
         throw new CliError(`${where} could mean ${meaning} or ${others.join(' or ')}. ${spelling.remedy}`);

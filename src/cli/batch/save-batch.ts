@@ -7,6 +7,8 @@ export type RowResult = Pick<BatchItem, 'status' | 'error' | 'warnings'> & { lin
 
 const DOWNLOADS_AT_ONCE = 4;
 
+export const namesAZip = (output: string): boolean => /\.zip$|^-$/i.test(output);
+
 /** Saves what succeeded, into a folder or as one ZIP, and says what became of each row. */
 export async function saveBatch(
   client: Paperhook,
@@ -19,10 +21,10 @@ export async function saveBatch(
   const made = items.filter(({ status }) => status === 'succeeded');
   let files = made.map(({ index }) => rows[index]?.filename as string);
 
-  if (/\.zip$|^-$/i.test(destination.output)) {
+  if (namesAZip(destination.output)) {
     if (batch.zip) await saveDownload(client, batch.zip, destination.output);
   } else if (made.length > 0) {
-    files = await choosePaths({ ...destination, output: `${destination.output}/` }, files);
+    files = await choosePaths(destination, files);
     const waiting = made.entries();
     const download = async (): Promise<void> => {
       for (const [at, { outputs }] of waiting) await saveDownload(client, outputs[0] as JobOutput, files[at] as string);

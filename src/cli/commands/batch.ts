@@ -2,10 +2,10 @@ import { Option } from 'commander';
 import { toJson } from '../../client/raw-json.js';
 import { examples, pairs, whole } from '../arguments.js';
 import { progressBar } from '../batch/progress-bar.js';
-import { type RowResult, saveBatch } from '../batch/save-batch.js';
+import { namesAZip, type RowResult, saveBatch } from '../batch/save-batch.js';
 import type { Cli } from '../cli.js';
-import { exitCodes } from '../cli-error.js';
-import { checkDestination, withOutput } from '../files/destination.js';
+import { CliError, exitCodes } from '../cli-error.js';
+import { checkDestination, namesAFile, withOutput } from '../files/destination.js';
 import { openTemplate } from '../find-template.js';
 import { undoOnInterrupt } from '../on-interrupt.js';
 import { withPageOptions } from '../page-options.js';
@@ -60,14 +60,17 @@ export function register(cli: Cli): void {
       }
 
       const client = cli.client();
+      if (namesAFile(flags.output) && !namesAZip(flags.output)) {
+        throw new CliError(`-o ${flags.output} names a file. Give a folder, or a name that ends in .zip.`);
+      }
       await checkDestination(flags, [reference, file]);
       const batch = await template.use(async (options) => {
-        const { id } = await client.batches.create({
+        const created = client.batches.create({
           items: rows.map(({ filename, data }) => ({ tool: 'render', options: { ...options, filename, data } })),
         });
         return undoOnInterrupt(
-          () => client.batches.cancel(id),
-          () => client.batches.wait(id, { onProgress: progressBar() }),
+          async () => client.batches.cancel((await created).id),
+          async () => client.batches.wait((await created).id, { onProgress: progressBar() }),
         );
       });
       const results = await saveBatch(client, batch, rows, flags);

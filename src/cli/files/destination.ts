@@ -16,9 +16,9 @@ export const withOutput = (command: Command, description = 'a file, a folder, or
     .option('-f, --force', "replace an input, or the folder's files of the same names");
 
 const find = (path: string): ReturnType<typeof statSync> => statSync(path, { throwIfNoEntry: false });
-const extension = /\.[a-z]{3,4}$/i;
+const extension = /\.[a-z]{2,4}$/i;
 
-function namesAFile(output: string): boolean {
+export function namesAFile(output: string): boolean {
   const existing = find(output);
   return output === '-' || (existing ? !existing.isDirectory() : extension.test(output));
 }

@@ -1,0 +1,119 @@
+import { execFileSync } from 'node:child_process';
+import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { sharedServer } from '../../test/support/cli.js';
+import { pageCount, pdfInfo, pdfText } from '../../test/support/pdf-judges.js';
+
+const shared = sharedServer();
+const { run, ok, json } = shared;
+const at = (name) => join(shared.folder, name);
+const write = (name, content) => writeFileSync(at(name), content);
+const text = (name, options?) => pdfText(at(name), options).trim();
+
+test('render and every tool, each on the output of the one before', async () => {
+  write('a.html', '<p>Alpha é</p><img src="logo.png">');
+  const rendered = await run('render a.html --format Letter');
+  expect(rendered).toMatchObject({ code: 0, stdout: 'a.pdf\n', stderr: expect.stringMatching(/^warning: .*logo.png/) });
+  expect(pdfInfo(at('a.pdf'))['Page size']).toContain('letter');
+  write('b.html', '<h1>Beta</h1>');
+  await ok('convert b.html -o b.pdf');
+  await ok('merge b.pdf a.pdf -o new/both.pdf');
+  expect(text('new/both.pdf')).toMatch(/Beta\s+Alpha é/);
+  await ok('watermark new/both.pdf --text DRAFT --rotation 0 --pages 2 -o marked.pdf');
+  expect([1, 2].map((page) => text('marked.pdf', { page }).includes('DRAFT'))).toEqual([false, true]);
+  await ok('rotate marked.pdf --degrees 180 -o turned.pdf');
+  expect(pdfInfo(at('turned.pdf'))['Page rot']).toBe('180');
+  await ok('protect turned.pdf --password open --owner-password boss --permissions none -o locked.pdf');
+  expect(pdfInfo(at('locked.pdf'), { password: 'open' }).Encrypted).toMatch(/^yes \(print:no/);
+  expect(await run('compress locked.pdf -o no.pdf')).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining('password_required'),
+  });
+  expect(existsSync(at('no.pdf'))).toBe(false);
+  await ok('unlock locked.pdf -o open.pdf', { env: { PAPERHOOK_PDF_PASSWORD: 'boss' } });
+  const job = await json('compress - --level small -o small.pdf', { input: readFileSync(at('open.pdf')) });
+  expect(pageCount(at(job.outputs[0].path))).toBe(2);
+  expect(await ok(`extract ${job.id} --pages 1 -o -`)).toContain('Beta');
+  await ok('convert small.pdf --pages 1 --dpi 20 -o page.png');
+  expect(readFileSync(at('page.png')).subarray(1, 4).toString()).toBe('PNG');
+  await ok('watermark b.pdf --image page.png -o stamped.pdf');
+  expect(execFileSync('pdfimages', ['-list', at('stamped.pdf')]).toString()).toMatch(/^ +1 +0 image/m);
+
+  const parts = (await ok('split new/both.pdf -o parts')).trim().split('\n');
+  expect(parts.map((path) => text(path))).toEqual(['Beta', 'Alpha é']);
+  await ok('split new/both.pdf --ranges 1,2 -o parts');
+  expect(readdirSync(at('parts'))).toHaveLength(4);
+
+  expect(await run('merge a.pdf b.pdf -o ./new/../a.pdf')).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining('--force'),
+  });
+  expect(pageCount(at('a.pdf'))).toBe(1);
+  await ok('merge a.pdf b.pdf -o a.pdf --force');
+  expect(pageCount(at('a.pdf'))).toBe(2);
+});
+
+const INVOICE = '<p>{{ customer }} {{ zip }}: {{ (1000 / shares)|number_format(2) }} by {{ due|date("j M Y") }}</p>';
+const ROWS =
+  '\ufeffMarch;;;\r\n\r\nCustomer ;ZIP;Shares;Due\r\n../Zoë;01234;2,5;03/04/2024\r\n"Bob\r\nJr";9;0;25/04/2024\r\n;;;\r\n../zoë;7;1.000;01/05/2024\r\n';
+
+test('a template is stored, changed, filled and deleted', async () => {
+  write('Letter.twig', '<p>Dear {{ name }}</p>');
+  const id = (await ok('templates create Letter.twig --format A5')).trim();
+  await ok('templates update letter - --landscape', { input: '<p>Hello {{ name }}</p>' });
+  expect(await json(`templates show ${id}`)).toMatchObject({
+    name: 'Letter',
+    options: { format: 'A5', landscape: true },
+  });
+  expect(await ok('templates list')).toMatch(new RegExp(`${id} +Letter`));
+  await ok('render Letter --data {"name":"<Ann>"} -o ann.pdf');
+  expect(text('ann.pdf')).toBe('Hello <Ann>');
+
+  await ok(`batch ${id} - -o all.zip`, { input: 'Name\nAnn\nBo\n' });
+  execFileSync('python3', ['-m', 'zipfile', '-e', at('all.zip'), at('unzipped')]);
+  expect(readdirSync(at('unzipped')).map((name) => [name, text(`unzipped/${name}`)])).toEqual([
+    ['1.pdf', 'Hello Ann'],
+    ['2.pdf', 'Hello Bo'],
+  ]);
+  await ok('templates delete Letter');
+  expect((await shared.server.get('/v1/templates')).data).toEqual([]);
+});
+
+test("batch saves the good rows of a spreadsheet's CSV, and names the line of a bad one", async () => {
+  write('invoice.twig', INVOICE);
+  write('rows.csv', ROWS);
+  const dry = await json('batch invoice.twig rows.csv --dry-run', { env: { PAPERHOOK_API_KEY: undefined } });
+  expect(dry[0]).toEqual({
+    line: 4,
+    filename: '1.pdf',
+    data: { customer: '../Zoë', zip: '01234', shares: '2.5', due: '2024-04-03' },
+  });
+
+  const { code, stdout, stderr } = await run('batch invoice.twig rows.csv --name customer -o invoices');
+  expect([code, stdout]).toEqual([1, '2 PDFs in invoices; 1 row failed\n']);
+  expect(stderr).toMatch(/3\/3, 1 failed\nerror: rows.csv, line 5: .*zero/i);
+  expect(readdirSync(at('invoices')).map((name) => [name, text(`invoices/${name}`)])).toEqual([
+    ['Zoë.pdf', '../Zoë 01234: 400.00 by 3 Apr 2024'],
+    ['zoë-2.pdf', '../zoë 7: 1.00 by 1 May 2024'],
+  ]);
+  expect((await shared.server.get('/v1/templates')).data).toEqual([]);
+});
+
+test('batch reads UTF-16 by its mark, and asks before it guesses another encoding', async () => {
+  write('hello.twig', '{{ name }}');
+  const dryRun = (input, more = '') => run(`batch hello.twig - --dry-run${more}`, { input });
+  expect((await dryRun(Buffer.from('\ufeffname\tx\nZoë\t1', 'utf16le'))).stdout).toContain('Zoë');
+  const latin = Buffer.from('name\nZoë', 'latin1');
+  expect(await dryRun(latin)).toMatchObject({ code: 2, stderr: expect.stringMatching(/line 2.*--encoding/) });
+  expect((await dryRun(latin, ' --encoding windows-1252')).stdout).toContain('Zoë');
+});
+
+test('Ctrl-C cancels the job', async () => {
+  const render = shared.start('render - --wait-for 60000 -o slow.pdf'.split(' '), { input: '<p>Slow</p>' });
+  const latest = async () => (await shared.server.get('/v1/jobs?limit=1')).data[0]?.status;
+  await expect.poll(latest, { timeout: 60_000 }).toMatch(/queued|running/);
+  render.child.kill('SIGINT');
+  expect((await render.ended).code).toBe(130);
+  expect(await latest()).toBe('cancelled');
+});
