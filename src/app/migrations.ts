@@ -1,6 +1,8 @@
 import { accountTables } from '../accounts/index.js';
 import { documentTables } from '../documents/index.js';
+import { esignTables } from '../esign/index.js';
 import { jobTables } from '../jobs/index.js';
+import { mailTables } from '../mail/index.js';
 import type { Migration } from '../platform/database/index.js';
 import { fileTables } from '../platform/files/index.js';
 import { idempotencyTables } from '../platform/http/create-once.js';
@@ -19,6 +21,8 @@ const firstTables: Migration[] = [
   templateTables,
   quotaTables,
   jobTables,
+  mailTables,
+  esignTables,
 ];
 
 /** The schema's version is this list's length. A released migration never changes: add the next one. */

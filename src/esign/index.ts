@@ -1,3 +1,16 @@
+import type { FileResolver } from '../documents/index.js';
+import type { Api } from '../platform/http/api.js';
+import type { Platform } from '../platform/platform.js';
+import type { TaskHandler } from '../tasks/index.js';
+import { type EsignParts, EXPIRE_TASK, SEAL_TASK } from './context.js';
+import { expireRequest } from './end-request.js';
+import { LINKED_FILES } from './present-request.js';
+import { requestRoutes } from './requests/routes.js';
+import { completeRequest } from './sealing/complete-request.js';
+import { signerRoutes } from './signers/routes.js';
+import { servePage } from './signers/serve-page.js';
+import { downloadOf, loadRequest } from './stored-request.js';
+
 export { type SignatureEventType, signatureEventTypes } from './events.js';
 export type {
   CreateSignatureRequest,
@@ -7,3 +20,31 @@ export type {
   SignatureRequestStatus,
   Signer,
 } from './schemas.js';
+export { readOperatorSeal } from './sealing/seal-identity.js';
+export { esignTables } from './tables.js';
+
+export interface Esign {
+  routes(api: Api): void;
+  taskHandlers: Record<string, TaskHandler>;
+  /** For signed links whose subject starts `sig_`. */
+  resolveFile: FileResolver;
+}
+
+export function createEsign(platform: Platform, parts: EsignParts): Esign {
+  const context = { ...platform, ...parts };
+  return {
+    routes(api) {
+      requestRoutes(api, context);
+      signerRoutes(api, context);
+      servePage(api, platform);
+    },
+    taskHandlers: {
+      [EXPIRE_TASK]: { pool: 'light', run: (task) => expireRequest(context, task) },
+      [SEAL_TASK]: { pool: 'pdf', run: (task) => completeRequest(context, task) },
+    },
+    async resolveFile(id, index) {
+      const kind = LINKED_FILES[index];
+      return kind ? downloadOf(await loadRequest(platform.database, id), kind) : null;
+    },
+  };
+}

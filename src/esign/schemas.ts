@@ -2,7 +2,8 @@ import { z } from 'zod';
 import { pageQuery, text, time } from '../platform/http/schemas.js';
 
 const MAX_SIGNERS = 50;
-const MAX_FIELDS = 200;
+const MAX_FIELDS = 500;
+export const MAX_TEXT_LENGTH = 1000;
 
 /** Text that ends up in a mail's header or on one line of a page. */
 const line = (maxLength: number): z.ZodString =>
@@ -33,7 +34,7 @@ const newSigner = z.strictObject({
   name: line(200),
   email: z.string().trim().max(254).regex(z.regexes.html5Email, 'must be one mail address, such as name@example.com'),
   order: z.int().min(0).max(1000).default(1).describe('The lowest are asked first; equal ones together'),
-  fields: z.array(newField).max(MAX_FIELDS).default([]).describe('With no signature field, one goes on an added page'),
+  fields: z.array(newField).default([]).describe('With no signature field, one goes on an added page'),
 });
 
 export const createBody = z.strictObject({
@@ -41,23 +42,37 @@ export const createBody = z.strictObject({
   title: line(255).optional().describe("By default the document's name"),
   message: text(5000).trim().optional(),
   expires_at: time.optional().describe('By default 30 days from now'),
-  signers: z.array(newSigner).min(1).max(MAX_SIGNERS),
+  signers: z
+    .array(newSigner)
+    .min(1)
+    .max(MAX_SIGNERS)
+    .refine(
+      (signers) => signers.flatMap(({ fields }) => fields).length <= MAX_FIELDS,
+      `must have at most ${MAX_FIELDS} fields in all`,
+    ),
 });
 
 export const reasonBody = z.strictObject({ reason });
 
 export const signBody = z.strictObject({
   consent: z.literal(true, 'must be true: the signer has to agree to sign electronically'),
-  typed_name: line(200).optional(),
+  typed_name: line(200)
+    .regex(/[\p{L}\p{N}]/u, 'must hold a letter')
+    .optional(),
   image: z.string().optional().describe('A PNG or JPEG, as base64 or a data URL'),
-  values: z.record(z.string(), text(1000).trim()).default({}).describe('For text fields, by their names'),
+  values: z.record(z.string(), text(MAX_TEXT_LENGTH)).default({}).describe('For text fields, by their names'),
 });
 
 const status = z.enum(['pending', 'completed', 'declined', 'voided', 'expired']);
 
 export const listQuery = pageQuery.extend({ status: status.optional() });
 
-const field = z.object({ ...fieldBox, name: z.string().optional(), required: z.boolean().optional() });
+const field = z.object({
+  ...fieldBox,
+  name: z.string().optional(),
+  required: z.boolean().optional(),
+  max_length: z.int().optional().describe("What fits a text field's box legibly"),
+});
 
 const signerData = z.object({
   id: z.string(),
@@ -120,23 +135,28 @@ export const signatureRequest = common
       .object({ failures: z.int(), error: z.string().nullable() })
       .nullable()
       .describe('Set from the last signature until the finished files are ready'),
+    original_document: linkedFile.nullable().describe('Null once the request has ended unsigned'),
     signed_document: linkedFile.nullable(),
     certificate: linkedFile.nullable(),
   })
   .meta({ id: 'SignatureRequest' });
+
+export const signerFile = z.enum(['original', 'signed', 'certificate']);
 
 export const signerView = z
   .object({
     state: z.enum(['open', 'signed', 'sealing', 'completed', 'declined', 'voided', 'expired']),
     livemode: z.boolean(),
     title: z.string(),
-    sender: z.string(),
+    sender: z.string().nullable(),
     message: z.string().nullable(),
     reason: z.string().nullable(),
     expires_at: time,
     signer: z.object({ name: z.string(), email: z.string(), fields: z.array(field) }),
     consent: z.string().describe('The words that the signer agrees to'),
     pages: z.array(z.object({ width: z.number(), height: z.number() })).describe('In points. Empty unless `open`'),
+    filled: z.array(field.extend({ text: z.string() })).describe('What others have put in their fields so far'),
+    files: z.array(signerFile).describe('What can be downloaded now'),
     mails_copy: z.boolean().describe('Whether the finished copy will be mailed'),
   })
   .meta({ id: 'SignerView' });
@@ -150,3 +170,4 @@ export type SignatureField = z.output<typeof field>;
 export type SignatureEventData = z.output<typeof signatureEventData>;
 /** All that one signer may know of a request. */
 export type SignerView = z.output<typeof signerView>;
+export type SignerFile = z.output<typeof signerFile>;

@@ -10,6 +10,7 @@ import {
   unixSeconds,
 } from './common.js';
 import { mapEvents } from './map-events.js';
+import { pdfloftSignatures } from './pdfloft-signatures.js';
 import { type DataOf, pdfloftData } from './schemas.js';
 
 type DocumentFacts = DataOf<typeof pdfloftData>['document.created'];
@@ -69,6 +70,7 @@ export const pdfloftProfile: Profile = {
         data: documentFacts,
       },
       'document.deleted': { description: 'A document was deleted.', from: ['document.deleted'], data: documentFacts },
+      ...pdfloftSignatures,
     },
     ({ id, createdAt }, type, data) => ({ id, type, createdAt: isoTime(createdAt), data }),
   ),

@@ -15,12 +15,49 @@ const loftJob = <Status extends string>(
     results: z.int().describe('The number of outputs'),
   });
 const loftDocument = z.object({ id: z.string(), size: z.int(), pages: z.int().nullable() });
+const loftTime = z.iso.datetime();
+const loftFile = z.object({ size: z.int(), sha256: z.string() }).nullable();
+const loftSignature = z.object({
+  id: z.string(),
+  status: z.enum(['pending', 'completed', 'declined', 'voided', 'expired']),
+  title: z.string().nullable().describe("Null where it would be the file's name"),
+  message: z.string().nullable(),
+  documentId: z.string(),
+  documentSha256: z.string(),
+  signerId: z.string().nullable().describe('Who viewed, signed or declined'),
+  signers: z.array(
+    z.object({
+      id: z.string(),
+      name: z.string(),
+      email: z.string(),
+      order: z.int(),
+      status: z.enum(['waiting', 'pending', 'signed', 'declined']),
+      askedAt: loftTime.nullable(),
+      viewedAt: loftTime.nullable(),
+      signedAt: loftTime.nullable(),
+      declinedAt: loftTime.nullable(),
+    }),
+  ),
+  reason: z.string().optional().describe('When declined or voided'),
+  signedDocument: loftFile,
+  certificate: loftFile,
+  createdAt: loftTime,
+  expiresAt: loftTime,
+  finishedAt: loftTime.nullable(),
+});
 
 export const pdfloftData = {
   'job.completed': loftJob('succeeded'),
   'job.failed': loftJob('failed').extend({ error: z.string().describe("The error's code") }),
   'document.created': loftDocument,
   'document.deleted': loftDocument,
+  'signature.request_sent': loftSignature,
+  'signature.viewed': loftSignature,
+  'signature.signed': loftSignature,
+  'signature.declined': loftSignature,
+  'signature.completed': loftSignature,
+  'signature.voided': loftSignature,
+  'signature.expired': loftSignature,
 };
 
 const uvJob = z.object({

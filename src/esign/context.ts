@@ -1,0 +1,28 @@
+import type { Documents, Links } from '../documents/index.js';
+import type { Mail } from '../mail/index.js';
+import type { Renderer, SealIdentity, ToolRunner } from '../pdf/index.js';
+import type { Platform } from '../platform/platform.js';
+import type { Tasks } from '../tasks/index.js';
+import type { Webhooks } from '../webhooks/index.js';
+
+export interface EsignParts {
+  webhooks: Pick<Webhooks, 'publish'>;
+  documents: Pick<Documents, 'findDocument'>;
+  links: Links;
+  tasks: Tasks;
+  mail: Mail;
+  renderer: Renderer;
+  toolRunner: ToolRunner;
+  inspector: ToolRunner;
+  /** Draws pages for signers, who must never wait behind jobs or uploads. */
+  previewer: ToolRunner;
+  /** Whether this node does background work, so that its want of a browser means that nothing could be sealed. */
+  worksHere: boolean;
+  /** The operator's. Without one, an identity is made on first use. */
+  sealIdentity: SealIdentity | null;
+}
+
+export type Context = Platform & EsignParts;
+
+export const EXPIRE_TASK = 'signature expiry';
+export const SEAL_TASK = 'signature seal';

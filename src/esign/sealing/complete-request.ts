@@ -1,0 +1,53 @@
+import { WorkError } from '../../platform/work-error.js';
+import type { RunningTask } from '../../tasks/index.js';
+import type { Context } from '../context.js';
+import { announce } from '../present-request.js';
+import { sendsMail } from '../signers/ask-next-signers.js';
+import { signUrl } from '../signers/tokens.js';
+import { filesOf, loadRequest, updateRequest, updateSigner } from '../stored-request.js';
+import { copyMail } from '../write-mails.js';
+import { makeFinishedFiles } from './make-finished-files.js';
+
+/** May run twice at once: the first to commit completes the request, and the other's files are swept away. */
+export async function completeRequest(context: Context, task: RunningTask): Promise<void> {
+  const { database, files, clock, mail } = context;
+  const { subjectId: id, accountId, signal } = task;
+  const found = await loadRequest(database, id);
+  if (found.status !== 'pending') return;
+
+  const finished = await makeFinishedFiles(context, found, signal).catch(async (error: unknown) => {
+    if (!signal.aborted) await recordFailure(context, task, error);
+    // Signatures cannot be asked for again, so the task is tried for as long as it takes.
+    throw error;
+  });
+
+  await database.write(accountId, async (tx) => {
+    const request = await loadRequest(tx, id);
+    if (request.status !== 'pending') return;
+    await files.keep(tx, [finished.signed.key, finished.certificate.key]);
+    await files.discard(
+      tx,
+      request.signers.flatMap(({ image_key }) => image_key ?? []),
+    );
+    const kept = JSON.stringify({ ...filesOf(request), ...finished });
+    await updateRequest(tx, request, { status: 'completed', finished_at: clock.now(), files: kept });
+    for (const signer of sendsMail(context, request) ? request.signers : []) {
+      const copy_id = await mail.enqueue(tx, accountId, copyMail(request, signer, signUrl(context, signer)));
+      await updateSigner(tx, signer, { copy_id });
+    }
+    await announce(context, tx, 'signature.completed', request);
+  });
+}
+
+async function recordFailure(
+  { database }: Context,
+  { subjectId, accountId }: RunningTask,
+  error: unknown,
+): Promise<void> {
+  const sealing_error =
+    error instanceof WorkError ? error.message : "Paperhook failed. The cause is in the server's log.";
+  await database.write(accountId, async (tx) => {
+    const request = await loadRequest(tx, subjectId);
+    await updateRequest(tx, request, { sealing_error, sealing_failures: request.sealing_failures + 1 });
+  });
+}

@@ -1,0 +1,66 @@
+import { writeFile } from 'node:fs/promises';
+import { buffer } from 'node:stream/consumers';
+import { checkSealIdentity, type RunRequest } from '../../pdf/index.js';
+import { SECOND } from '../../platform/clock.js';
+import type { Context } from '../context.js';
+import { putHashed } from '../put-hashed.js';
+import { filesOf, type KeptFile, loadPageSizes, type StoredRequest } from '../stored-request.js';
+import type { SignerRow } from '../tables.js';
+import { collectMarks } from './collect-marks.js';
+import { findSealIdentity } from './seal-identity.js';
+import { paperFor, signaturePages } from './signature-page.js';
+import { writeCertificate } from './write-certificate.js';
+
+/** Puts the sealed document and its sealed certificate in the store. What no transaction keeps is swept away. */
+export async function makeFinishedFiles(
+  context: Context,
+  request: StoredRequest,
+  signal: AbortSignal,
+): Promise<{ signed: KeptFile; certificate: KeptFile }> {
+  const { database, files, clock, limits, toolRunner, renderer, mail } = context;
+  const within = { signal, timeoutMs: limits.jobSeconds * SECOND };
+  const cleanUps: (() => Promise<void>)[] = [];
+  const run = async (work: Omit<RunRequest, 'inputs'>, path: string): Promise<string> => {
+    const { outputs, dispose } = await toolRunner.run(
+      { ...work, inputs: [{ name: request.document_name, path }] },
+      within,
+    );
+    cleanUps.push(dispose);
+    return outputs[0]?.path as string;
+  };
+
+  const identity = await findSealIdentity(context);
+  const time = new Date(clock.now());
+  const seal = await checkSealIdentity(identity, time);
+  const sealed = async (path: string, reason: string): Promise<KeptFile> =>
+    putHashed(files, await run({ tool: 'seal', options: { identity, time, reason } }, path));
+
+  const drawings = new Map<SignerRow, Uint8Array>();
+  for (const signer of request.signers) {
+    if (signer.image_key) drawings.set(signer, await buffer(await files.open(signer.image_key)));
+  }
+  const pages = await loadPageSizes(database, request.id);
+  const { html: appendHtml, places } = signaturePages(request, pages);
+  const marks = request.signers.flatMap((signer) => collectMarks(signer, places.get(signer), drawings.get(signer)));
+
+  try {
+    const original = await files.borrow((filesOf(request).original as KeptFile).key);
+    cleanUps.push(original.release);
+    let path = await run({ tool: 'stamp', options: { marks, appendHtml } }, original.path);
+    if (!request.livemode) path = await run({ tool: 'watermark', options: { text: 'TEST, NOT BINDING' } }, path);
+    const signed = await sealed(path, `${request.livemode ? 'Completed' : 'Test of'} signature request ${request.id}`);
+
+    const invitations = await mail.states(
+      database,
+      request.signers.flatMap(({ invitation_id }) => invitation_id ?? []),
+    );
+    const facts = { request, seal, invitations, drawings, paper: paperFor(pages) };
+    const html = writeCertificate({ ...facts, signedSha256: signed.sha256, sealedAt: time.getTime() });
+    // In the last run's folder, so that it goes with that.
+    const printed = `${path}.certificate`;
+    await writeFile(printed, (await renderer.render({ html }, within)).bytes);
+    return { signed, certificate: await sealed(printed, `Certificate of signature request ${request.id}`) };
+  } finally {
+    await Promise.allSettled(cleanUps.map((cleanUp) => cleanUp()));
+  }
+}

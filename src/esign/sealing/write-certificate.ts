@@ -1,0 +1,93 @@
+import type { MailState } from '../../mail/index.js';
+import type { checkSealIdentity } from '../../pdf/index.js';
+import { escapeHtml } from '../../platform/escape-html.js';
+import type { PageSize, StoredRequest } from '../stored-request.js';
+import type { SignerRow } from '../tables.js';
+import { CONSENT, readableTime } from '../wording.js';
+
+interface Facts {
+  request: StoredRequest;
+  paper: PageSize;
+  signedSha256: string;
+  sealedAt: number;
+  seal: Awaited<ReturnType<typeof checkSealIdentity>>;
+  invitations: Map<string, MailState>;
+  drawings: Map<SignerRow, Uint8Array>;
+}
+
+const STYLE = `
+  body { font: 9pt/1.4 'Liberation Sans', Arial, sans-serif; color: #1a1f2b; margin: 0 }
+  h1 { font-size: 20pt; margin: 0 0 8pt }
+  h2 { font-size: 11pt; margin: 14pt 0 4pt; padding-bottom: 3pt; border-bottom: 0.75pt solid #8a91a1 }
+  section { break-inside: avoid }
+  table { width: 100%; border-collapse: collapse; table-layout: fixed }
+  th, td { padding: 1.5pt 0; text-align: left; vertical-align: baseline; overflow-wrap: anywhere }
+  th { width: 104pt; font-weight: normal; color: #555c6b }
+  code { font: 8.5pt 'Liberation Mono', monospace }
+  img { max-width: 180pt; max-height: 44pt; vertical-align: middle }
+  i { font: italic 15pt 'Noto Serif', 'Liberation Serif', serif; font-synthesis: none; color: #10205a }
+  .test { padding: 6pt 8pt; border: 1pt solid #a15c00; background: #fff4dc; font-weight: bold }
+  .note { margin-top: 14pt; color: #555c6b; break-inside: avoid }`;
+
+/** Users' text, kept from reordering what stands beside it. */
+const plain = (text: string): string => `<bdi>${escapeHtml(text)}</bdi>`;
+const code = (text: string): string => `<code>${text}</code>`;
+const timeAndPlace = (time: number, address: string | null): string =>
+  `${readableTime(time)}${address ? ` from ${escapeHtml(address)}` : ''}`;
+
+/** Takes HTML, and leaves out the rows that have none. */
+function section(heading: string, rows: Record<string, string | null>): string {
+  const cells = Object.entries(rows).map(([name, value]) =>
+    value ? `<tr><th>${name}</th><td>${value}</td></tr>` : '',
+  );
+  return `<section><h2>${heading}</h2><table>${cells.join('')}</table></section>`;
+}
+
+function signerSection({ invitations, drawings }: Facts, signer: SignerRow, index: number): string {
+  const mailedAt = invitations.get(signer.invitation_id ?? '')?.sent_at;
+  const drawing = drawings.get(signer);
+  return section(`Signer ${index + 1}: ${plain(signer.name)}`, {
+    'Mail address': plain(signer.email),
+    Link: mailedAt
+      ? `Mailed to that address on ${readableTime(Date.parse(mailedAt))}. The sender had it too.`
+      : 'Handed on by the sender. It was not mailed by this service.',
+    Asked: readableTime(signer.asked_at as number),
+    'First opened': signer.viewed_at ? timeAndPlace(signer.viewed_at, signer.viewed_from) : 'Not recorded',
+    'Agreed and signed': timeAndPlace(signer.answered_at as number, signer.answered_from),
+    Browser: signer.user_agent && plain(signer.user_agent),
+    'Typed signature': signer.typed_name && `<i>${plain(signer.typed_name)}</i>`,
+    'Drawn signature': drawing
+      ? `<img alt="" src="data:image/png;base64,${Buffer.from(drawing).toString('base64')}">`
+      : null,
+  });
+}
+
+/** The audit trail, as HTML to print. */
+export function writeCertificate(facts: Facts): string {
+  const { request, paper, seal } = facts;
+  const footer = `content: "${request.id}, page " counter(page) " of " counter(pages); font: 8pt 'Liberation Sans'; color: #555c6b`;
+  return `<!doctype html><html lang="en"><meta charset="utf-8"><title>Signing certificate</title>
+  <style>@page { size: ${paper.width}pt ${paper.height}pt; margin: 48pt 54pt; @bottom-center { ${footer} } }${STYLE}</style>
+  <h1>Signing certificate</h1>
+  ${request.livemode ? '' : '<p class="test">TEST. This request was made in test mode, and binds nobody.</p>'}
+  ${section('Document', {
+    Title: plain(request.title),
+    File: plain(request.document_name),
+    Request: request.id,
+    Sender: [...new Set([request.sender_name, request.sender_email])]
+      .flatMap((text) => (text ? plain(text) : []))
+      .join(', '),
+    Sent: readableTime(request.created_at),
+    'Original SHA-256': code(request.document_sha256),
+    'Sealed SHA-256': code(facts.signedSha256),
+  })}
+  ${request.signers.map((signer, index) => signerSection(facts, signer, index)).join('')}
+  ${section('Seal', {
+    Sealed: readableTime(facts.sealedAt),
+    Certificate: `${plain(seal.subject)}${seal.selfSigned ? ' (self-signed)' : ''}`,
+    'Its SHA-256': code(seal.fingerprintSha256.replaceAll(':', '').toLowerCase()),
+  })}
+  <p class="note">Each signer agreed: “${CONSENT}” These are simple electronic signatures: a signer was identified by
+  having their link, and by nothing else. Times are by the server's clock. The signed document and this certificate each
+  carry the seal, which shows any later change.</p>`;
+}

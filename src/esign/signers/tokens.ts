@@ -1,0 +1,31 @@
+import { createHash, randomBytes } from 'node:crypto';
+import type { Reader } from '../../platform/database/index.js';
+import type { Platform } from '../../platform/platform.js';
+import type { SignerRow } from '../tables.js';
+
+export interface TokenHolder {
+  signerId: string;
+  requestId: string;
+  accountId: string;
+}
+
+const hashOf = (token: string): string => createHash('sha256').update(token).digest('hex');
+
+/** The hash finds the signer. The encrypted token lets the sender, and later mails, have the link again. */
+export function newToken({ vault }: Platform): Pick<SignerRow, 'token_hash' | 'sealed_token'> {
+  // Hex, since mail programs leave a closing `-` or `_` out of a link.
+  const token = randomBytes(24).toString('hex');
+  return { token_hash: hashOf(token), sealed_token: vault.encrypt(token) };
+}
+
+/** For a signer who has been asked. */
+export const signUrl = ({ vault, publicUrl }: Platform, signer: SignerRow): string =>
+  `${publicUrl()}/sign/${vault.decrypt(signer.sealed_token as string)}`;
+
+export const findTokenHolder = ({ db }: Reader, token: string): Promise<TokenHolder | undefined> =>
+  db
+    .selectFrom('signers')
+    .innerJoin('signature_requests', 'signature_requests.id', 'signers.request_id')
+    .select(['signers.id as signerId', 'request_id as requestId', 'account_id as accountId'])
+    .where('token_hash', '=', hashOf(token))
+    .executeTakeFirst();

@@ -1,0 +1,64 @@
+import type { Download } from '../documents/index.js';
+import type { PdfFacts } from '../pdf/index.js';
+import type { Reader, Transaction } from '../platform/database/index.js';
+import type { StoredFile } from '../platform/files/index.js';
+import type { SignatureField, SignerFile } from './schemas.js';
+import type { RequestRow, SignerRow } from './tables.js';
+
+/** A request with its signers, in the order in which they were given. */
+export type StoredRequest = RequestRow & { signers: SignerRow[] };
+export type KeptFile = StoredFile & { sha256: string };
+export type PageSize = PdfFacts['pageSizes'][number];
+
+export const filesOf = (request: RequestRow): Partial<Record<SignerFile, KeptFile>> => JSON.parse(request.files);
+export const fieldsOf = (signer: SignerRow): SignatureField[] => JSON.parse(signer.fields);
+export const valuesOf = (signer: SignerRow): Record<string, string> | null => JSON.parse(signer.text_values ?? 'null');
+
+const NAME_ENDINGS = { original: '', signed: '-signed', certificate: '-certificate' };
+
+export function downloadOf(request: RequestRow, kind: SignerFile): (Download & KeptFile) | null {
+  const file = filesOf(request)[kind];
+  const name = `${request.document_name.replace(/\.pdf$/i, '')}${NAME_ENDINGS[kind]}.pdf`;
+  return file ? { ...file, name, contentType: 'application/pdf' } : null;
+}
+
+export async function withSigners(reader: Reader, rows: RequestRow[]): Promise<StoredRequest[]> {
+  const ids = rows.map(({ id }) => id);
+  const signers = await reader.db
+    .selectFrom('signers')
+    .selectAll()
+    .where(reader.oneOf('request_id', ids))
+    .orderBy('id')
+    .execute();
+  return rows.map((row) => ({ ...row, signers: signers.filter(({ request_id }) => request_id === row.id) }));
+}
+
+/** For an id that is known to exist. Requests are never removed. */
+export async function loadRequest(reader: Reader, id: string): Promise<StoredRequest> {
+  const row = await reader.db
+    .selectFrom('signature_requests')
+    .selectAll()
+    .where('id', '=', id)
+    .executeTakeFirstOrThrow();
+  return (await withSigners(reader, [row]))[0] as StoredRequest;
+}
+
+export async function loadPageSizes({ db }: Reader, id: string): Promise<PageSize[]> {
+  const { sizes } = await db
+    .selectFrom('signature_pages')
+    .select('sizes')
+    .where('id', '=', id)
+    .executeTakeFirstOrThrow();
+  return JSON.parse(sizes);
+}
+
+/** These two change the object as well as its row, so that an event made from it tells the new state. */
+export async function updateRequest(tx: Transaction, request: RequestRow, changes: Partial<RequestRow>): Promise<void> {
+  Object.assign(request, changes);
+  await tx.db.updateTable('signature_requests').set(changes).where('id', '=', request.id).execute();
+}
+
+export async function updateSigner(tx: Transaction, signer: SignerRow, changes: Partial<SignerRow>): Promise<void> {
+  Object.assign(signer, changes);
+  await tx.db.updateTable('signers').set(changes).where('id', '=', signer.id).execute();
+}

@@ -1,0 +1,25 @@
+import type { Ddl } from '../platform/database/index.js';
+
+export interface MailRow {
+  id: string;
+  status: 'queued' | 'retrying' | 'sent' | 'failed' | 'cancelled';
+  /** Encrypted, since it can hold a signing link, and kept only while it may still be sent. */
+  sealed_message: string | null;
+  attempts: number;
+  error: string | null;
+  next_attempt_at: number | null;
+  sent_at: number | null;
+}
+
+declare module '../platform/database/database.js' {
+  interface Tables {
+    mails: MailRow;
+  }
+}
+
+export const mailTables = ({ key }: Ddl): string => `
+  create table mails (
+    id ${key} primary key, status text not null, sealed_message text, attempts integer not null, error text,
+    next_attempt_at bigint, sent_at bigint
+  );
+`;
