@@ -1,6 +1,14 @@
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { newCustomer, signIn } from './support/customers.js';
-import { type Case, createObjects, isolationCases, openRoutes, tokenRoutes } from './support/isolation-cases.js';
+import {
+  type Case,
+  createObjects,
+  fileRoutes,
+  isolationCases,
+  openRoutes,
+  signerCases,
+  signing,
+} from './support/isolation-cases.js';
 import { startReceiver } from './support/receiver.js';
 import { databases, startTestApp } from './support/test-app.js';
 
@@ -77,7 +85,7 @@ describe.each(databases)('isolation on %s', { timeout: 120_000 }, (database) => 
 
   it('has a case for every route, and for every id that its path or body takes', () => {
     expect(routesFor('account')).toEqual(Object.keys(world.cases).sort());
-    expect(routesFor('public')).toEqual([...openRoutes, ...tokenRoutes].sort());
+    expect(routesFor('public')).toEqual([...openRoutes, ...fileRoutes, ...Object.keys(signerCases)].sort());
     for (const { name, access, idFields } of world.routes) {
       expect(access === 'admin', name).toBe(name.includes(' /admin/') || name === 'GET /metrics');
       if (access !== 'account') continue;
@@ -108,6 +116,19 @@ describe.each(databases)('isolation on %s', { timeout: 120_000 }, (database) => 
     for (const method of ['GET', 'HEAD']) {
       const statusWith = async (query: string) => (await t.withKey(null).call(method, own.pathname + query)).status;
       expect(await Promise.all([own.search, another.search, ''].map(statusWith))).toEqual([200, 403, 403]);
+    }
+  });
+
+  it("opens a signer's routes only with the signer's token, and not with an id or a key", async () => {
+    const { t, owner, objects } = world;
+    const { id, signers } = await owner.post('/v1/signature_requests', signing(objects.document));
+    const token = signers[0].sign_url.split('/').at(-1);
+    const altered = (token.startsWith('A') ? 'B' : 'A') + token.slice(1);
+    for (const [route, one] of Object.entries(signerCases)) {
+      const statusWith = async (caller, token: string) =>
+        (await send(caller, route, { ...one, params: { ...one.params, token } })).status;
+      for (const wrong of [altered, id, signers[0].id]) expect(await statusWith(owner, wrong), route).toBe(404);
+      expect(await statusWith(t.withKey(null), token), route).toBe(one.ownerGets ?? 200);
     }
   });
 

@@ -9,6 +9,10 @@ function upload() {
 }
 const rotate = (input: object) => ({ tool: 'rotate', options: { degrees: 90 }, inputs: [input] });
 const template = { name: 'Invoice', html: 'Invoice' };
+export const signing = (document_id: string) => ({
+  document_id,
+  signers: [{ name: 'Signer', email: 'signer@example.com' }],
+});
 const ownEvent = { type: 'order.paid', data: {} };
 
 /** One live object of each kind, by the name that the cases use for it. `url` is a receiver's. */
@@ -25,6 +29,7 @@ export async function createObjects(owner, url: string, settle: () => Promise<vo
     template: await create('/v1/templates', template),
     job: await create('/v1/jobs', rotate({ document_id: document })),
     waitingJob: await create('/v1/jobs', { tool: 'merge', inputs: [{ upload: 'a.pdf' }, { upload: 'b.pdf' }] }),
+    signatureRequest: await create('/v1/signature_requests', signing(document)),
     batch: await create('/v1/batches', { items: [rotate({ document_id: document })] }),
   };
   await settle();
@@ -116,6 +121,14 @@ export function isolationCases(o: Awaited<ReturnType<typeof createObjects>>, url
     'HEAD /v1/documents/{id}/download': one(o.document),
     'DELETE /v1/documents/{id}': one(o.document),
 
+    'POST /v1/signature_requests': [{ body: signing(o.document), refused: 404 }],
+    'GET /v1/signature_requests': [
+      { shows: o.signatureRequest },
+      { query: 'status=pending', shows: o.signatureRequest },
+    ],
+    'GET /v1/signature_requests/{id}': one(o.signatureRequest),
+    'POST /v1/signature_requests/{id}/void': one(o.signatureRequest, { reason: 'Sent by mistake' }),
+
     'POST /v1/templates': [{ body: template }],
     'GET /v1/templates': [{ shows: `"id":${o.template},` }],
     'GET /v1/templates/{id}': one(o.template),
@@ -125,6 +138,18 @@ export function isolationCases(o: Awaited<ReturnType<typeof createObjects>>, url
   };
 }
 
-/** Routes that need no key: those that hold nobody's objects, and those that a token in the address opens. */
+/** Routes that need no key and hold nobody's objects. */
 export const openRoutes = ['GET /healthz', 'GET /readyz', 'POST /v1/sessions', 'DELETE /v1/sessions'];
-export const tokenRoutes = ['GET /v1/files/{id}/{index}', 'HEAD /v1/files/{id}/{index}'];
+export const fileRoutes = ['GET /v1/files/{id}/{index}', 'HEAD /v1/files/{id}/{index}'];
+
+/** Routes that a signer's token opens. */
+export const signerCases: Record<string, Case> = {
+  'GET /v1/sign/{token}': {},
+  'GET /v1/sign/{token}/pages/{page}': {},
+  'GET /v1/sign/{token}/text': {},
+  'GET /v1/sign/{token}/files/{file}': { params: { file: 'original' } },
+  'HEAD /v1/sign/{token}/files/{file}': { params: { file: 'original' } },
+  'POST /v1/sign/{token}/view': {},
+  'POST /v1/sign/{token}/decline': { body: { reason: 'Wrong contract' } },
+  'POST /v1/sign/{token}/sign': { body: { consent: true, typed_name: 'Signer' }, ownerGets: 409 },
+};
