@@ -47,7 +47,7 @@ export async function startApp(settings: Settings, surroundings: Surroundings): 
     const firstAccountId = await ensureFirstAccount(platform, settings.apiKey);
     const capabilities = await wireCapabilities(platform, settings, teardown);
 
-    const server = await createServer(platform, settings, settings.roles.includes('api') ? capabilities.routes : null);
+    const server = await createServer(platform, settings, capabilities);
     running.push(() => server.close());
     url = await listen(server, settings);
     await platform.database.write('installation', (tx) => notePublicUrl(tx, platform.publicUrl()));

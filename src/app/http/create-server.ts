@@ -76,6 +76,6 @@ export async function createServer(
   healthRoutes(api, platform);
   nodeRoutes(api);
   if (servesApi) routes(api);
-  if (routes) await serveDashboard(api);
+  if (servesApi) await serveDashboard(api);
   return api;
 }
