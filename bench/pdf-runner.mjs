@@ -11,7 +11,7 @@ export async function withPdfRunner(measure) {
   const { silentLog } = await import('../dist/platform/log.js');
   const folder = mkdtempSync(join(tmpdir(), 'paperhook-bench-'));
   const outbound = createOutbound({ allowNetworks: [] });
-  const renderer = createRenderer({ outbound, log: silentLog, concurrency: 1 });
+  const renderer = createRenderer({ outbound, log: silentLog, scratchDir: tmpdir(), concurrency: 1 });
   const limits = { timeoutMs: 120_000 };
   const printHtml = (html) => renderer.render({ html }, limits);
   const runner = createToolRunner({

@@ -2,13 +2,16 @@ import { createSignInLink } from '../accounts/index.js';
 import { systemClock } from '../platform/clock.js';
 import { createLog } from '../platform/log.js';
 import { readSettings } from './settings.js';
-import { type App, startApp } from './start-app.js';
+import type { App } from './start-app.js';
+import { startWhenThereIsRoom } from './start-when-there-is-room.js';
 
 /** Runs the server until a signal stops it. */
 export async function serve({ role }: { role?: string } = {}): Promise<void> {
   const settings = readSettings({ ...process.env, ...(role && { PAPERHOOK_ROLE: role }) });
+  // Where the log is a file on a full disk, its lines are lost, and the server goes on.
+  process.stdout.on('error', () => {});
   const log = await createLog(settings.logLevel);
-  const app = await startApp(settings, { clock: systemClock, log });
+  const app = await startWhenThereIsRoom(settings, { clock: systemClock, log });
 
   let signalledAt: number | undefined;
   const onSignal = (signal: string): void => {

@@ -11,6 +11,8 @@ export interface PdfTools {
   toolRunner: ToolRunner;
   /** For brief looks at a file that a request is waiting on, which must not queue behind jobs. */
   inspector: ToolRunner;
+  /** For the pages that signers read, which wait for nothing else. */
+  previewer: ToolRunner;
   sandbox: TemplateSandbox;
   countPages(file: { name: string; path: string }): Promise<number>;
 }
@@ -22,7 +24,7 @@ export function wirePdfTools(platform: Platform, settings: Settings, teardown: T
   const { outbound, log, limits, scratchDir } = platform;
   // One more than bulk work can fill, so that a single job never waits for a batch.
   const concurrency = settings.concurrency + 1;
-  const renderer = createRenderer({ outbound, log, browserPath: settings.browser, concurrency });
+  const renderer = createRenderer({ outbound, log, browserPath: settings.browser, scratchDir, concurrency });
   const runnerOf = (size: number): ToolRunner =>
     createToolRunner({
       printHtml: (html, within) => renderer.render({ html }, within),
@@ -33,13 +35,15 @@ export function wirePdfTools(platform: Platform, settings: Settings, teardown: T
     });
   const toolRunner = runnerOf(concurrency);
   const inspector = runnerOf(INSPECTIONS_AT_ONCE);
+  const previewer = runnerOf(INSPECTIONS_AT_ONCE);
   const sandbox = createTemplateSandbox({ concurrency });
-  for (const tool of [renderer, toolRunner, inspector, sandbox]) teardown.add(() => tool.close());
+  for (const tool of [renderer, toolRunner, inspector, previewer, sandbox]) teardown.add(() => tool.close());
 
   return {
     renderer,
     toolRunner,
     inspector,
+    previewer,
     sandbox,
     async countPages(file) {
       const timeoutMs = limits.jobSeconds * SECOND;

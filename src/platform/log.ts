@@ -14,7 +14,7 @@ export async function createLog(level: string, destination?: DestinationStream):
       formatters: { level: (label) => ({ level: label }) },
       serializers: { err: describeError },
     },
-    pretty?.build({ ignore: 'pid,hostname', sync: true }) ?? destination,
+    pretty?.build({ ignore: 'pid,hostname', sync: true }) ?? destination ?? process.stdout,
   );
 }
 

@@ -92,6 +92,8 @@ async function migrateQueue(pool: pg.Pool): Promise<void> {
     await runMigrations(client, DEFAULT_SCHEMA).finally(() => client.release());
   } catch (error) {
     await pool.end();
-    throw new StartError(`Cannot set up the task queue in the schema ${DEFAULT_SCHEMA}: ${(error as Error).message}.`);
+    throw new StartError(`Cannot set up the task queue in the schema ${DEFAULT_SCHEMA}: ${(error as Error).message}.`, {
+      cause: error,
+    });
   }
 }

@@ -1,3 +1,4 @@
+import { tmpdir } from 'node:os';
 import { createRenderer, type Renderer, type RenderOptions } from '../../src/pdf/render/index.js';
 import { silentLog } from '../../src/platform/log.js';
 import { createOutbound } from '../../src/platform/outbound/index.js';
@@ -5,7 +6,7 @@ import { createOutbound } from '../../src/platform/outbound/index.js';
 /** A real renderer that may load from 127.0.0.1. Chromium starts on the first render; close it after the tests. */
 export function createTestRenderer({ concurrency = 2, browserPath = undefined as string | undefined } = {}): Renderer {
   const outbound = createOutbound({ allowNetworks: ['127.0.0.1/32'] });
-  const renderer = createRenderer({ outbound, log: silentLog, concurrency, browserPath });
+  const renderer = createRenderer({ outbound, log: silentLog, concurrency, browserPath, scratchDir: tmpdir() });
   return {
     ...renderer,
     async close() {

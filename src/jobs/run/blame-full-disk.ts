@@ -4,7 +4,13 @@ import { isDiskFull } from '../../platform/is-disk-full.js';
 import { WorkError } from '../../platform/work-error.js';
 
 /** How the browser, LibreOffice and the tool processes fail when they cannot write. They do not say why. */
-const UNEXPLAINED = ['browser_crashed', 'render_failed', 'renderer_unavailable', 'processing_failed', 'invalid_document'];
+const UNEXPLAINED = [
+  'browser_crashed',
+  'render_failed',
+  'renderer_unavailable',
+  'processing_failed',
+  'invalid_document',
+];
 /** With less than this, they may have run out and then given back what they had written. */
 const LITTLE_ROOM = 8 * 2 ** 20;
 
@@ -17,6 +23,7 @@ async function hasLittleRoom(folder: string): Promise<boolean> {
 /** Turns a failure that a full disk explains into a storage failure, after which a job waits and runs again. */
 export async function blameFullDisk(error: unknown, scratchDir: string): Promise<unknown> {
   const unexplained = error instanceof WorkError && UNEXPLAINED.includes(error.code);
-  const full = isDiskFull(error) || (unexplained && ((await hasLittleRoom(scratchDir)) || (await hasLittleRoom(tmpdir()))));
+  const full =
+    isDiskFull(error) || (unexplained && ((await hasLittleRoom(scratchDir)) || (await hasLittleRoom(tmpdir()))));
   return full ? Object.assign(new Error('The disk is full', { cause: error }), { code: 'ENOSPC' }) : error;
 }

@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { afterEach, beforeEach, describe, expect, test, vi } from 'vitest';
+import { temporaryFolder } from '../../../test/support/installation.js';
 import { pdfText } from '../../../test/support/pdf-judges.js';
 import { allocatedMiB, descendants, isRunning, startScript } from '../../../test/support/processes.js';
 import { createTestRenderer } from '../../../test/support/renderer.js';
@@ -111,7 +112,7 @@ describe.runIf(process.platform === 'linux')("the browser's processes", () => {
       import { createOutbound } from ${JSON.stringify(builtFile('platform/outbound/index.js'))};
       const outbound = createOutbound({ allowNetworks: ['127.0.0.1/32'] });
       const html = '<img src="${site.url}/looping"><script>for (;;);</script>';
-      createRenderer({ outbound, log: console, concurrency: 1 }).render({ html }, { timeoutMs: 600_000 });
+      createRenderer({ outbound, log: console, scratchDir: ${JSON.stringify(temporaryFolder())}, concurrency: 1 }).render({ html }, { timeoutMs: 600_000 });
       console.log('started');`);
     await looping;
     const started = descendants(server.pid);

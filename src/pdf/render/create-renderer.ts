@@ -11,7 +11,14 @@ import { Resources } from './resources.js';
 import { Tab } from './tab.js';
 
 type Limits = { signal?: AbortSignal; timeoutMs: number };
-type Settings = { outbound: Outbound; log: Log; browserPath?: string; concurrency: number };
+type Settings = {
+  outbound: Outbound;
+  log: Log;
+  browserPath?: string;
+  /** Holds the browser's profile. A killed server leaves that behind, so its owner empties it. */
+  scratchDir: string;
+  concurrency: number;
+};
 
 export type Renderer = {
   /** Rejects with a `WorkError`, or with the signal's reason. The time counts from when the document's turn comes. */
@@ -35,7 +42,7 @@ function timeoutError({ wait_for }: RenderRequest, timeoutMs: number): WorkError
   return new WorkError('timeout', `Rendering took longer than ${timeoutMs / 1000} s. ${advice}`);
 }
 
-export function createRenderer({ outbound, log, browserPath, concurrency }: Settings): Renderer {
+export function createRenderer({ outbound, log, browserPath, scratchDir, concurrency }: Settings): Renderer {
   const turns = createTurns(concurrency);
   // Documents that met a crash are tried again one at a time, so the one that caused it cannot fail the others twice.
   const retryTurns = createTurns(1);
@@ -54,7 +61,7 @@ export function createRenderer({ outbound, log, browserPath, concurrency }: Sett
     if (!browser?.running) {
       path = findBrowser(browserPath);
       if (!path) throw new WorkError('renderer_unavailable', missingBrowserAdvice(browserPath));
-      browser = launchBrowser(path, log);
+      browser = launchBrowser(path, scratchDir, log);
     }
     return new Tab(browser);
   }

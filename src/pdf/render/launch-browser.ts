@@ -1,7 +1,6 @@
 import { spawn } from 'node:child_process';
 import { mkdtempSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
-import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { Readable, Writable } from 'node:stream';
 import type { Log } from '../../platform/log.js';
@@ -82,8 +81,8 @@ function startFailure(path: string, output: string): WorkError {
   return new WorkError('renderer_unavailable', `The browser ${path} did not start. ${advice}`);
 }
 
-export function launchBrowser(path: string, log: Log): Browser {
-  const profile = mkdtempSync(join(tmpdir(), 'paperhook-browser-'));
+export function launchBrowser(path: string, scratchDir: string, log: Log): Browser {
+  const profile = mkdtempSync(join(scratchDir, 'browser-'));
   const sandbox = process.getuid?.() === 0 ? ['--no-sandbox'] : [];
   const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => inherited.test(name)));
   const child = spawn(path, [...switches, ...sandbox, `--user-data-dir=${profile}`], {

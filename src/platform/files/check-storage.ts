@@ -13,7 +13,9 @@ const NOTE = 'Paperhook checks at each start that it can see this file. Keep it 
  */
 export async function checkStorage(database: Database, storage: Storage): Promise<void> {
   const cannotUse = (error: Error): never => {
-    throw new StartError(`Cannot use ${storage.name} for files: ${error.message.replace(/\.?$/, '.')}`);
+    throw new StartError(`Cannot use ${storage.name} for files: ${error.message.replace(/\.?$/, '.')}`, {
+      cause: error,
+    });
   };
   let marker = await readFact(database, MARKER);
   if (marker === undefined) {

@@ -1,0 +1,48 @@
+import { mkdir, readdir, rm, stat, utimes } from 'node:fs/promises';
+import { join } from 'node:path';
+import { MINUTE, systemClock } from '../platform/clock.js';
+import type { Log } from '../platform/log.js';
+import { newId } from '../platform/new-id.js';
+import { repeat } from '../platform/repeat.js';
+import type { Teardown } from './teardown.js';
+
+const TOUCH_INTERVAL = MINUTE;
+/** Far longer than a node takes to lose its work to another, and than nodes' clocks may differ. */
+const DEAD_AFTER = 10 * MINUTE;
+
+const remove = (path: string): Promise<void> => rm(path, { recursive: true, force: true, maxRetries: 3 });
+const create = (path: string): Promise<unknown> => mkdir(path, { recursive: true, mode: 0o700 });
+
+/** Makes this node's empty folder for work in progress, and removes those that dead nodes left in the data folder. */
+export async function openScratch(dataDir: string, alone: boolean, log: Log, teardown: Teardown): Promise<string> {
+  const root = join(dataDir, 'scratch');
+  // Not named for host and pid: containers that share the data folder can have both in common.
+  const own = alone ? root : join(root, newId('node'));
+  await remove(own);
+  teardown.add(() => remove(own));
+  if (alone) {
+    await create(own);
+    return own;
+  }
+
+  // By the system's clock, since that is the one which dates files.
+  const removeDead = async (): Promise<void> => {
+    for (const name of await readdir(root)) {
+      const folder = await stat(join(root, name)).catch(() => null);
+      if (folder && folder.mtimeMs < systemClock.now() - DEAD_AFTER) await remove(join(root, name));
+    }
+  };
+  const touch = async (): Promise<void> => {
+    // Another node has removed it if this one was frozen for long.
+    await create(own);
+    const now = new Date(systemClock.now());
+    await utimes(own, now, now);
+  };
+  await create(root);
+  // First, since what they left may be what fills the disk.
+  await removeDead().catch((error: unknown) => log.warn({ err: error }, 'Could not remove old scratch folders'));
+  await touch();
+  const tend = (): Promise<void> => touch().finally(removeDead);
+  teardown.add(repeat({ clock: systemClock, log }, 'remove old scratch folders', TOUCH_INTERVAL, tend));
+  return own;
+}
