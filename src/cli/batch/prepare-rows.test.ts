@@ -16,8 +16,8 @@ test.each([
   ['tabs', 'customerName\tzip\tprice\tdue\nZoë\t01234\t$1,234.50\t3/15/2024\nBo\t9\t5\t4/2/2024'],
   ['a sep line', 'sep=:\ncustomer-name:zip:price:due\nZoë:="01234":1 234,50:March 15, 2024\nBo:9:5:2-Apr-24'],
   [
-    'a title, gaps and a total',
-    'Prices, by customer;;;;;\n\n; customer_name ;zip;;price;due\n;Zoë;01234;;1234,50;15/03/2024\n;;;;;\n;Bo;9;;5;02/04/2024 00:00\n;Total;;;1239,50;',
+    'a title, units, gaps and a total',
+    'Prices, by customer;;;;;\n\n; customer_name ;zip;;price;due\n;;-;;€;(day)\n;Zoë;01234;;1234,50;15/03/2024\n;;;;;\n;Bo;9;;5;02/04/2024 00:00\n;Total;;;1239,50;',
   ],
 ])('a file with %s gives the same rows as a clean one', (_name, csv) => {
   expect(data(csv)).toEqual([

@@ -99,6 +99,8 @@ export function readSheet(file: string, given: string, names: string[], options:
     throw new CliError(`${file}, line ${brokenAt}: a quotation mark opens and never closes. Close or remove it.`);
   const heading = filled(header).join('\n');
   const rows = all.filter((row) => row.line > header.line && filled(row).join('\n') !== heading);
+  const isUnit = (cell: string): boolean => /^([-–%\p{Sc}]*|[([]\D{1,10}[)\]])$/u.test(cell);
+  if (rows.length > 1 && rows[0]?.cells.every(isUnit)) note(`Line ${rows.shift()?.line} holds units, and is left out.`);
   const [first = '', ...others] = rows.length > 1 ? filled(rows.at(-1) as Row) : [];
   const isSum =
     /^(grand |sub)?(totals?|sum|summe|gesamt):?$/i.test(first) && !others.some((cell) => /\p{L}{4}/u.test(cell));
