@@ -1,6 +1,6 @@
 import { watch } from 'node:fs';
 import axe from 'axe-core';
-import { chromium } from 'playwright-core';
+import { type Browser, chromium } from 'playwright-core';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { findBrowser } from '../src/pdf/render/index.js';
 import { startBuiltServer } from './support/built-server.js';
@@ -25,7 +25,7 @@ import { databases, startTestApp } from './support/test-app.js';
 const DESKTOP = { width: 1280, height: 900 };
 const PHONE = { width: 360, height: 740 };
 
-let browser;
+let browser: Browser;
 beforeAll(async () => {
   browser = await chromium.launch({ executablePath: findBrowser() });
 });

@@ -1,6 +1,7 @@
 import type { SignatureField, SignerView } from '../schemas.js';
 import { createPad } from './create-pad.js';
 import { byId, make } from './dom.js';
+import { fitText } from './fit-text.js';
 import { Omission, onSubmit } from './on-submit.js';
 
 type Show = (view: SignerView) => void;
@@ -51,7 +52,7 @@ export function setUpSigning(
         date: new Date().toISOString().slice(0, 10),
         text: inputs.get(field)?.value || field.name,
       }[field.type];
-      box.replaceChildren(make('span', {}, text ?? ''));
+      box.replaceChildren(fitText(field, text ?? ''));
     }
   }
 

@@ -1,6 +1,7 @@
 import type { SignatureField, SignerView } from '../schemas.js';
 import { apiUrl, call } from './api.js';
 import { byId, make } from './dom.js';
+import { fitText } from './fit-text.js';
 
 /** Shows the pages with the fields on them. Returns the box of each of the signer's own. */
 export function showDocument({ pages, signer, filled }: SignerView): Map<SignatureField, HTMLElement> {
@@ -14,7 +15,7 @@ export function showDocument({ pages, signer, filled }: SignerView): Map<Signatu
 
   const place = (field: SignatureField, className: string, text = ''): HTMLElement => {
     const { width, height } = pages[field.page - 1] as SignerView['pages'][number];
-    const box = make('div', { className: `field ${field.type} ${className}`, title: text }, make('span', {}, text));
+    const box = make('div', { className: `field ${field.type} ${className}` }, fitText(field, text));
     Object.assign(box.style, {
       left: `${(100 * field.x) / width}%`,
       top: `${(100 * field.y) / height}%`,
