@@ -115,6 +115,9 @@ declare module '../platform/database/database.js' {
   }
 }
 
+/** 1 or 0 for a pending row. A query must spell it just so to use the indexes on it. */
+export const IS_RETRYING = '(case when attempt_count > 0 then 1 else 0 end)';
+
 const deliveryColumns = (key: string): string => `
   id ${key} primary key, endpoint_id ${key} not null, position bigint not null, event_type ${key} not null,
   is_test integer not null, attempt_count integer not null, logged_attempts integer not null, created_at bigint not null`;
@@ -146,10 +149,10 @@ export const webhookTables = ({ key, clustered }: Ddl): string => `
     round_started_at bigint not null, link_expires_at bigint
   ) ${clustered};
   create index pending_by_due_time on pending_deliveries (endpoint_id, due_at, position);
-  create index pending_in_order on pending_deliveries (endpoint_id, position);
+  create index pending_by_status on pending_deliveries (endpoint_id, ${IS_RETRYING}, position);
+  create index pending_by_type on pending_deliveries (endpoint_id, event_type, ${IS_RETRYING}, position);
   create index pending_leased on pending_deliveries (endpoint_id, due_at) where lease is not null;
   create index pending_tests on pending_deliveries (endpoint_id, due_at) where is_test = 1;
-  create index pending_retrying on pending_deliveries (endpoint_id, position) where attempt_count > 0;
 
   create table finished_deliveries (${deliveryColumns(key)},
     status ${key} not null, reason text, finished_at bigint not null

@@ -4,19 +4,20 @@ import type { Owner } from '../../platform/http/api.js';
 import { type Page, type PageQuery, toPage } from '../../platform/http/schemas.js';
 import { findEndpoint, visibleEndpoints } from '../endpoints/find-endpoint.js';
 import { findEvent } from '../events/read-feed.js';
+import { IS_RETRYING } from '../tables.js';
 import { isDeliveryOf } from './delivery-id.js';
 import type { DeliveriesQuery, Delivery, DeliveryStatus } from './schemas.js';
 import { inBothTables, presentDelivery, type Source, selectDeliveries } from './select-deliveries.js';
 
 const BY_STATUS: Record<DeliveryStatus, Source> = {
-  pending: { table: 'pending_deliveries', where: sql`attempt_count = 0` },
-  retrying: { table: 'pending_deliveries', where: sql`attempt_count > 0` },
+  pending: { table: 'pending_deliveries', where: sql.raw(`${IS_RETRYING} = 0`) },
+  retrying: { table: 'pending_deliveries', where: sql.raw(`${IS_RETRYING} = 1`) },
   success: { table: 'finished_deliveries', where: sql`status = 'success'` },
   failed: { table: 'finished_deliveries', where: sql`status = 'failed'` },
 };
 
-/** Finished deliveries are indexed under their status, so the whole history is a merge of three short reads. */
-const ANY_STATUS: Source[] = [{ table: 'pending_deliveries', where: sql`true` }, BY_STATUS.success, BY_STATUS.failed];
+/** Deliveries are indexed under their status, so the whole history is a merge of four short reads. */
+const ANY_STATUS = Object.values(BY_STATUS);
 
 export async function listEndpointDeliveries(
   reader: Reader,

@@ -1,5 +1,6 @@
-import { sql } from 'kysely';
+import { type RawBuilder, sql } from 'kysely';
 import type { Reader } from '../../platform/database/index.js';
+import { IS_RETRYING } from '../tables.js';
 
 /** How one endpoint's pending deliveries stand. Each figure is a short read of an index, whatever the backlog. */
 export interface Queue {
@@ -13,6 +14,10 @@ export interface Queue {
   due_head_id: string | null;
 }
 
+const earliest = (retrying: 0 | 1): RawBuilder<unknown> => sql`
+  select * from (select id, position, due_at from pending_deliveries
+    where endpoint_id = endpoints.id and ${sql.raw(`${IS_RETRYING} = ${retrying}`)} order by position limit 1) as head`;
+
 export async function readQueues(reader: Reader, endpointIds: string[], now: number): Promise<Map<string, Queue>> {
   const { rows } = await sql<Queue>`
     select id,
@@ -22,8 +27,8 @@ export async function readQueues(reader: Reader, endpointIds: string[], now: num
         where endpoint_id = endpoints.id and due_at > ${now} order by due_at limit 1) as next_due_at,
       (select id from pending_deliveries
         where endpoint_id = endpoints.id and is_test = 1 and due_at <= ${now} order by due_at limit 1) as due_test_id,
-      case when ordered = 1 then (select case when due_at <= ${now} then id end from pending_deliveries
-        where endpoint_id = endpoints.id order by position limit 1) end as due_head_id
+      case when ordered = 1 then (select case when due_at <= ${now} then id end
+        from (${earliest(0)} union all ${earliest(1)}) as heads order by position limit 1) end as due_head_id
     from endpoints where ${reader.oneOf('id', endpointIds)}`.execute(reader.db);
   return new Map(rows.map((row) => [row.id, row]));
 }
