@@ -11,17 +11,29 @@ import {
 } from 'node:fs';
 import { join } from 'node:path';
 import { StartError } from '../platform/start-error.js';
+import { openSqliteFile } from './open-sqlite-file.js';
 
 export const databasePath = (dataDir: string): string => join(dataDir, 'paperhook.db');
 export const secretKeyPath = (dataDir: string): string => join(dataDir, 'secret.key');
 export const filesPath = (dataDir: string): string => join(dataDir, 'files');
+export const movedNotePath = (dataDir: string): string => join(dataDir, 'moved-to-postgres');
+
+/** The old database would send again what was pending, and remove files that the new one points at. */
+export function refuseIfMoved(dataDir: string): void {
+  if (!existsSync(movedNotePath(dataDir))) return;
+  throw new StartError(
+    `The installation in ${dataDir} was moved to PostgreSQL. Serve it with PAPERHOOK_DATABASE_URL, or delete ${movedNotePath(dataDir)} to go back to the old database.`,
+  );
+}
 
 export function prepareDataFolder(dataDir: string): void {
   try {
     mkdirSync(dataDir, { recursive: true, mode: 0o700 });
     accessSync(dataDir, constants.W_OK);
   } catch (error) {
-    throw new StartError(`PAPERHOOK_DATA_DIR: cannot write to ${dataDir} (${(error as NodeJS.ErrnoException).code}).`);
+    throw new StartError(`PAPERHOOK_DATA_DIR: cannot write to ${dataDir} (${(error as NodeJS.ErrnoException).code}).`, {
+      cause: error,
+    });
   }
   try {
     chmodSync(dataDir, 0o700);
@@ -31,10 +43,9 @@ export function prepareDataFolder(dataDir: string): void {
 }
 
 /** Keeps a second server out. The lock is the operating system's, so it ends with the process, however that ends. */
-export async function lockDataFolder(dataDir: string): Promise<() => void> {
-  const { default: Sqlite } = await import('better-sqlite3');
+export function lockDataFolder(dataDir: string): () => void {
   const path = join(dataDir, 'server.lock');
-  const lock = new Sqlite(path, { timeout: 0 });
+  const lock = openSqliteFile(path, { timeout: 0 });
   try {
     chmodSync(path, 0o600);
     lock.exec('pragma journal_mode = memory; begin exclusive');

@@ -1,12 +1,12 @@
-import { mkdir, rm } from 'node:fs/promises';
-import { hostname } from 'node:os';
-import { join } from 'node:path';
 import type { Clock } from '../platform/clock.js';
-import { checkStorage, createFileStore, folderStorage, s3Storage } from '../platform/files/index.js';
+import { checkStorage, createFileStore } from '../platform/files/index.js';
 import type { Log } from '../platform/log.js';
 import { createOutbound, type Resolve } from '../platform/outbound/index.js';
 import type { Platform } from '../platform/platform.js';
-import { filesPath, lockDataFolder, prepareDataFolder } from './data-folder.js';
+import { lockDataFolder, prepareDataFolder } from './data-folder.js';
+import { watchBackupLock } from './keeping/backup-lock.js';
+import { openScratch } from './open-scratch.js';
+import { openStorage } from './open-storage.js';
 import { openStore } from './open-store.js';
 import type { Settings } from './settings.js';
 import type { Teardown } from './teardown.js';
@@ -23,26 +23,23 @@ export async function openPlatform(
   teardown: Teardown,
   node: Pick<Platform, 'publicUrl' | 'stopping'>,
 ): Promise<Platform> {
-  const { dataDir, limits, allowNetworks, storageUrl } = settings;
+  const { dataDir, limits, allowNetworks } = settings;
   const alone = !settings.databaseUrl;
   prepareDataFolder(dataDir);
-  if (alone) teardown.add(await lockDataFolder(dataDir));
+  if (alone) teardown.add(lockDataFolder(dataDir));
+  const backupLock = alone ? watchBackupLock(dataDir) : undefined;
+  teardown.add(() => backupLock?.close());
+  const scratchDir = await openScratch(dataDir, alone, log, teardown);
 
   const { database, vault } = await openStore(settings, log);
   teardown.add(() => database.close());
   const outbound = createOutbound({ allowNetworks, resolve });
   teardown.add(() => outbound.close());
 
-  const scratchDir = join(dataDir, 'scratch', alone ? '' : `${hostname()}-${process.pid}`);
-  const emptyScratch = (): Promise<void> => rm(scratchDir, { recursive: true, force: true, maxRetries: 3 });
-  await emptyScratch();
-  await mkdir(scratchDir, { recursive: true, mode: 0o700 });
-  teardown.add(emptyScratch);
-
-  const storage = storageUrl ? await s3Storage(storageUrl, scratchDir) : folderStorage(filesPath(dataDir));
+  const storage = await openStorage(settings, scratchDir);
   teardown.add(() => storage.close?.());
   await checkStorage(database, storage);
-  const files = createFileStore({ database, clock, log }, storage);
+  const files = createFileStore({ database, clock, log }, storage, backupLock?.isTaken);
   // With no other node, nobody is about to keep a file that the last run left loose.
   if (alone) await files.sweep(Number.MAX_SAFE_INTEGER);
 

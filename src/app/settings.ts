@@ -96,7 +96,7 @@ const schema = z.object({
 
 export type Settings = Omit<z.output<typeof schema>, 'role'> & { roles: (typeof ROLES)[number][]; limits: Limits };
 
-type Environment = Record<string, string | undefined>;
+export type Environment = Record<string, string | undefined>;
 
 export function readSettings(env: Environment): Settings {
   const limitsSchema = z.object(

@@ -28,11 +28,13 @@ const SWEEP_SIZE = 200;
 export function createFileStore(
   { database, clock, log }: { database: Database; clock: Clock; log: Log },
   storage: Storage,
+  /** While it says so, no bytes are removed. Their rows stay loose, for a later sweep. */
+  isBeingCopied: () => boolean = () => false,
 ): FileStore {
   const lock = newId('files');
 
   const remove = async (keys: string[]): Promise<void> => {
-    if (keys.length === 0) return;
+    if (keys.length === 0 || isBeingCopied()) return;
     for (const key of keys) await storage.remove(key);
     await database.write(lock, (tx) => tx.db.deleteFrom('loose_files').where(tx.oneOf('id', keys)).execute());
   };
@@ -97,7 +99,7 @@ export function createFileStore(
           .where('expires_at', '<=', before)
           .limit(SWEEP_SIZE)
           .execute();
-        if (expired.length === 0) return;
+        if (expired.length === 0 || isBeingCopied()) return;
         await abandon(expired.map(({ id }) => id));
       }
     },

@@ -1,0 +1,76 @@
+import { spawnSync } from 'node:child_process';
+import { mkdtemp, rm } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { createRenderer, findBrowser, findOffice, officeAdvice } from '../../pdf/index.js';
+import { MINUTE } from '../../platform/clock.js';
+import { createLog } from '../../platform/log.js';
+import { createOutbound } from '../../platform/outbound/index.js';
+import { openSqliteFile } from '../open-sqlite-file.js';
+import type { Settings } from '../settings.js';
+import type { Finding } from './check.js';
+
+export function checkNode(): Finding {
+  const { node } = process.versions;
+  if (node.localeCompare('20.19', 'en', { numeric: true }) < 0)
+    throw new Error(`This is ${node}. Install 20.19 or later.`);
+  return node;
+}
+
+export function checkSqlite(): Finding {
+  const sqlite = openSqliteFile(':memory:');
+  const version = sqlite.prepare<[], string>('select sqlite_version()').pluck().get();
+  sqlite.close();
+  return `${version}`;
+}
+
+export async function checkRendering({ browser }: Settings): Promise<Finding> {
+  // A browser that does not start says why only in the log.
+  const logged: { output?: string }[] = [];
+  const log = await createLog('error', { write: (line) => logged.push(JSON.parse(line)) });
+  const scratchDir = await mkdtemp(join(tmpdir(), 'paperhook-doctor-'));
+  const outbound = createOutbound({ allowNetworks: [] });
+  const renderer = createRenderer({ outbound, log, scratchDir, browserPath: browser, concurrency: 1 });
+  try {
+    const { bytes } = await renderer.render({ html: '<h1>Paperhook</h1>' }, { timeoutMs: MINUTE });
+    const found = `${findBrowser(browser)} printed a test page of ${bytes.length} bytes.`;
+    if (process.getuid?.() !== 0) return found;
+    return { warning: `${found} As root it has no sandbox: run the server as another user.` };
+  } catch (error) {
+    const output = logged[0]?.output ?? '';
+    const said = output && ` It said: ${output.replace(/\s+/g, ' ').trim().slice(0, 600)}`;
+    throw new Error((error as Error).message + said);
+  } finally {
+    await renderer.close();
+    await outbound.close();
+    await rm(scratchDir, { recursive: true, force: true });
+  }
+}
+
+/** What fontconfig is asked for, and the Debian package that has it. */
+const FONTS = [
+  { name: 'Arial and Times', pattern: 'Liberation Sans', debian: 'fonts-liberation' },
+  { name: 'Arabic', pattern: ':lang=ar', debian: 'fonts-noto-core' },
+  { name: 'Hindi', pattern: ':lang=hi', debian: 'fonts-noto-core' },
+  { name: 'Chinese', pattern: ':lang=zh-cn', debian: 'fonts-noto-cjk' },
+  { name: 'emoji', pattern: ':color=true:charset=1f600', debian: 'fonts-noto-color-emoji' },
+];
+
+export function checkFonts(): Finding {
+  const list = (pattern: string): string | null =>
+    spawnSync('fc-list', [pattern, 'family'], { encoding: 'utf8' }).stdout;
+  const install = (packages: string[]): string =>
+    `On Debian or Ubuntu: apt-get install ${[...new Set(packages)].join(' ')}`;
+  if (typeof list('none') !== 'string') {
+    const packages = ['fontconfig', ...FONTS.map(({ debian }) => debian)];
+    return { warning: `Without fontconfig, page images lack the fonts that a PDF leaves out. ${install(packages)}` };
+  }
+  const missing = FONTS.filter(({ pattern }) => !list(pattern));
+  const names = (fonts: typeof FONTS): string => fonts.map(({ name }) => name).join(', ');
+  if (missing.length === 0) return `fontconfig has fonts for ${names(FONTS)}.`;
+  return { warning: `There is no font for ${names(missing)}. ${install(missing.map(({ debian }) => debian))}` };
+}
+
+export function checkOffice(): Finding {
+  return findOffice() ?? { warning: `Office files cannot be converted. ${officeAdvice}` };
+}

@@ -1,0 +1,67 @@
+import { existsSync } from 'node:fs';
+import { chmod, copyFile, rename } from 'node:fs/promises';
+import { resolve } from 'node:path';
+import { folderStorage } from '../../platform/files/index.js';
+import { StartError } from '../../platform/start-error.js';
+import {
+  databasePath,
+  filesPath,
+  lockDataFolder,
+  prepareDataFolder,
+  secretKeyPath,
+  storedSecretKey,
+} from '../data-folder.js';
+import { openStorage } from '../open-storage.js';
+import { keyCheckOf } from '../open-store.js';
+import { type Environment, readSettings } from '../settings.js';
+import { checkBackup } from './check-backup.js';
+import { copyFiles } from './copy-files.js';
+import type { Manifest } from './manifest.js';
+import { factIn, readingSqlite } from './read-sqlite.js';
+import { syncToDisk } from './sync-to-disk.js';
+
+/** Makes a backup the installation in the data folder. The database comes last, so a restore cut short can be run again. */
+export async function restore(source: string, env: Environment = process.env): Promise<Manifest & { path: string }> {
+  if (env.PAPERHOOK_DATABASE_URL) {
+    throw new StartError('A backup restores to SQLite. Unset PAPERHOOK_DATABASE_URL, restore, then move-to-postgres.');
+  }
+  const settings = readSettings(env);
+  const { dataDir } = settings;
+  const backup = resolve(source);
+  const { manifest, fileKeys } = await checkBackup(backup);
+
+  prepareDataFolder(dataDir);
+  const unlock = lockDataFolder(dataDir);
+  try {
+    // SQLite would play a log that was left behind into the restored database.
+    if (['', '-wal'].some((ending) => existsSync(databasePath(dataDir) + ending))) {
+      throw new StartError(
+        `${dataDir} holds an installation. Move it aside, or set PAPERHOOK_DATA_DIR to a new folder.`,
+      );
+    }
+    const keyCheck = await readingSqlite(backup, (sqlite) => factIn(sqlite, 'key_check'));
+    const givenKeys = {
+      PAPERHOOK_SECRET_KEY: settings.secretKey,
+      [secretKeyPath(dataDir)]: existsSync(secretKeyPath(dataDir)) && storedSecretKey(dataDir, false),
+    };
+    for (const [name, key] of Object.entries(givenKeys)) {
+      if (key && keyCheckOf(key) !== keyCheck) {
+        throw new StartError(`${name} is not the key that this backup was made with. Remove it, or give the original.`);
+      }
+    }
+
+    const storage = await openStorage(settings, dataDir);
+    await copyFiles(fileKeys, folderStorage(filesPath(backup)), storage).finally(() => storage.close?.());
+    for (const pathIn of manifest.has_secret_key ? [secretKeyPath, databasePath] : [databasePath]) {
+      const partial = `${pathIn(dataDir)}.new`;
+      await copyFile(pathIn(backup), partial);
+      await chmod(partial, 0o600);
+      await syncToDisk(partial);
+      await rename(partial, pathIn(dataDir));
+      await syncToDisk(dataDir);
+    }
+    return { ...manifest, path: dataDir };
+  } finally {
+    unlock();
+  }
+}
