@@ -1,6 +1,8 @@
 import { accountRoutes, findAccount, sweepSignInTokens } from '../accounts/index.js';
 import { createDocuments, createLinks, type Documents, documentEventTypes } from '../documents/index.js';
+import { createEsign, readOperatorSeal, signatureEventTypes } from '../esign/index.js';
 import { createJobs, jobEventTypes } from '../jobs/index.js';
+import { createMail } from '../mail/index.js';
 import { renderOptions } from '../pdf/index.js';
 import type { Api } from '../platform/http/api.js';
 import { sweepIdempotencyKeys } from '../platform/http/create-once.js';
@@ -10,6 +12,7 @@ import { checkMayReceive, createQuotas, type Quotas, quotaEventTypes } from '../
 import { createTasks, type TaskHandler, type Tasks } from '../tasks/index.js';
 import { templateExists, templateRoutes } from '../templates/index.js';
 import { createWebhooks, type Webhooks } from '../webhooks/index.js';
+import { createMetrics, metricsRoute } from './metrics.js';
 import type { Settings } from './settings.js';
 import type { Teardown } from './teardown.js';
 import { wirePdfTools } from './wire-pdf-tools.js';
@@ -22,6 +25,8 @@ export interface Capabilities {
   taskHandlers: Record<string, TaskHandler>;
   quotas: Quotas;
   routes(api: Api): void;
+  /** Those that a node of any role serves. */
+  nodeRoutes(api: Api): void;
   /** Each removes what has expired, by the name of what it removes. Any node may run them at any time. */
   sweeps: Record<string, (stopping: AbortSignal) => Promise<unknown>>;
 }
@@ -32,16 +37,21 @@ export async function wireCapabilities(
   settings: Settings,
   teardown: Teardown,
 ): Promise<Capabilities> {
+  const metrics = settings.adminKey ? await createMetrics() : undefined;
   const tasks = createTasks(platform, { databaseUrl: settings.databaseUrl, pdfConcurrency: settings.concurrency });
   const tools = wirePdfTools(platform, settings, teardown);
   const links = createLinks(platform);
+  const { smtpUrl, mailFrom, sealP12, sealPassword = '' } = settings;
+  const mail = createMail(platform, { tasks, server: smtpUrl ? { url: smtpUrl, from: mailFrom } : null });
   const webhooks = createWebhooks(platform, {
     profiles: compatibleProfiles,
-    eventTypes: [...jobEventTypes, ...documentEventTypes, ...quotaEventTypes],
+    eventTypes: [...jobEventTypes, ...documentEventTypes, ...signatureEventTypes, ...quotaEventTypes],
     signLink: links.sign,
     templateExists,
     defaultProfile: async (reader, accountId) => (await findAccount(reader, accountId)).default_profile,
     checkMayReceive,
+    onAttempt: metrics?.onAttempt,
+    onSwitchedOff: mail.notifySwitchedOff,
   });
   const documents = createDocuments(platform, { links, webhooks, countPages: tools.countPages });
   const quotas = createQuotas(platform, webhooks);
@@ -55,22 +65,37 @@ export async function wireCapabilities(
     runner: tools.toolRunner,
     sandbox: tools.sandbox,
     worksHere: settings.roles.includes('work'),
+    onJobEnded: metrics?.onJobEnded,
   });
+  const esign = createEsign(platform, {
+    ...tools,
+    documents,
+    links,
+    mail,
+    tasks,
+    webhooks,
+    worksHere: settings.roles.includes('work'),
+    sealIdentity: sealP12 ? await readOperatorSeal(sealP12, sealPassword, platform.clock.now()) : null,
+  });
+  const taskHandlers = { ...jobs.taskHandlers, ...esign.taskHandlers, ...mail.taskHandlers };
 
   return {
     webhooks,
     documents,
     tasks,
-    taskHandlers: { ...jobs.taskHandlers },
+    taskHandlers,
     quotas,
     routes(api) {
       accountRoutes(api, platform, webhooks.profileNames);
       quotas.routes(api);
       webhooks.routes(api, createRoutes);
       jobs.routes(api);
-      documents.routes(api, { ...jobs.linkResolvers });
+      esign.routes(api);
+      documents.routes(api, { ...jobs.linkResolvers, sig: esign.resolveFile });
       templateRoutes(api, { ...platform, sandbox: tools.sandbox, optionsSchema: renderOptions });
     },
+    nodeRoutes: (api) =>
+      metricsRoute(api, metrics, { ...platform, webhooks, tasks, taskKinds: Object.keys(taskHandlers) }),
     sweeps: {
       'deliveries and events': webhooks.sweep,
       'idempotency keys': (stopping) => sweepIdempotencyKeys(platform, stopping),
