@@ -14,6 +14,7 @@ import Sqlite from 'better-sqlite3';
 import pg from 'pg';
 import { Webhook } from 'standardwebhooks';
 import { describe, expect, it, onTestFinished } from 'vitest';
+import { findS3Server } from '../scripts/find-s3-server.mjs';
 import { backUp, moveToPostgres, restore } from '../src/app/index.js';
 import { takeBackupLock } from '../src/app/keeping/backup-lock.js';
 import { DAY, MINUTE } from '../src/platform/clock.js';
@@ -21,6 +22,7 @@ import { spawnCli } from './support/cli.js';
 import { emptyPostgres, temporaryFolder } from './support/installation.js';
 import { download, eventsOf, formOf, pdfOf, render } from './support/jobs.js';
 import { startReceiver } from './support/receiver.js';
+import { startS3Server } from './support/s3-server.mjs';
 import { startTestApp } from './support/test-app.js';
 
 const OTHER_KEY = 'another secret key, long enough to be taken';
@@ -251,4 +253,23 @@ describe('move-to-postgres', () => {
     rmSync(join(env.PAPERHOOK_DATA_DIR, 'moved-to-postgres'));
     await expect(moveToPostgres(env)).rejects.toThrow('holds data');
   });
+});
+
+it.skipIf(!findS3Server() && !process.env.CI)('carries files out of a bucket, and into one', async () => {
+  const s3 = await startS3Server();
+  onTestFinished(s3.stop);
+  const [first, second, third] = [await s3.newBucket(), await s3.newBucket(), await s3.newBucket()];
+  const { t, backup, document } = await backedUp({ PAPERHOOK_STORAGE_URL: first.url() });
+  await restore(backup, { PAPERHOOK_DATA_DIR: newPath(), PAPERHOOK_STORAGE_URL: second.url() });
+  expect(await second.list()).toEqual(await first.list());
+
+  const PAPERHOOK_DATA_DIR = newPath();
+  await restore(backup, { PAPERHOOK_DATA_DIR });
+  const env = { PAPERHOOK_DATA_DIR, PAPERHOOK_DATABASE_URL: await emptyPostgres(), PAPERHOOK_SECRET_KEY: keyOf(t) };
+  const wrongKeys = { ...env, PAPERHOOK_STORAGE_URL: third.url({ keys: 'not:these@' }) };
+  await expect(moveToPostgres(wrongKeys)).rejects.toThrow('nothing was moved');
+  expect((await moveToPostgres({ ...env, PAPERHOOK_STORAGE_URL: third.url() })).copied_files).toBe(2);
+  const elsewhere = { ...env, PAPERHOOK_STORAGE_URL: third.url(), PAPERHOOK_DATA_DIR: newPath() };
+  const moved = await startTestApp('sqlite', { env: elsewhere });
+  expect(await download(await moved.get(`/v1/documents/${document.id}`))).toEqual(await download(document));
 });

@@ -1,0 +1,119 @@
+import { execFileSync } from 'node:child_process';
+import { once } from 'node:events';
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { SMTPServer } from 'smtp-server';
+import { Webhook } from 'standardwebhooks';
+import { describe, expect, it, onTestFinished } from 'vitest';
+import { moveToPostgres, restore } from '../src/app/index.js';
+import { readingSqlite } from '../src/app/keeping/read-sqlite.js';
+import { migrations } from '../src/app/migrations.js';
+import { MINUTE } from '../src/platform/clock.js';
+import { migrate, openDatabase } from '../src/platform/database/index.js';
+import { silentLog } from '../src/platform/log.js';
+import { createFakeClock } from './support/fake-clock.js';
+import { emptyPostgres, temporaryFolder } from './support/installation.js';
+import { startReceiver } from './support/receiver.js';
+import { databases, startTestApp } from './support/test-app.js';
+
+/** Made by scripts/store-version.mjs. */
+function unpack(version: number) {
+  const folder = temporaryFolder();
+  const fixture = fileURLToPath(new URL(`fixtures/schema-${version}.tar.gz`, import.meta.url));
+  execFileSync('tar', ['-xzf', fixture, '-C', folder]);
+  return { backup: join(folder, 'backup'), known: JSON.parse(readFileSync(join(folder, 'known.json'), 'utf8')) };
+}
+
+const schemaIn = (folder) =>
+  readingSqlite(folder, (sqlite) =>
+    sqlite
+      .prepare('select sql from sqlite_schema where sql is not null order by name')
+      .pluck()
+      .all()
+      .map((sql) => sql.replace(/\s+/g, ' ')),
+  );
+
+async function startMailServer() {
+  const recipients = [];
+  const smtp = new SMTPServer({
+    disabledCommands: ['STARTTLS', 'AUTH'],
+    disableReverseLookup: true,
+    onData(stream, { envelope }, done) {
+      recipients.push(envelope.rcptTo[0].address);
+      stream.resume().on('end', done);
+    },
+  });
+  await once(smtp.listen(0, '127.0.0.1'), 'listening');
+  onTestFinished(() => new Promise((resolve) => smtp.close(resolve)));
+  return { url: `smtp://127.0.0.1:${smtp.server.address().port}`, recipients };
+}
+
+/** Every object in an answer that links to a file and says how large it is. */
+const linkedFilesIn = (value) =>
+  value && typeof value === 'object'
+    ? [...(value.url && value.size ? [value] : []), ...Object.values(value).flatMap(linkedFilesIn)]
+    : [];
+
+describe.each(migrations.map((_, index) => index + 1))('data stored at schema version %i', (version) => {
+  it('has the schema that the migrations up to it still make', async () => {
+    const folder = temporaryFolder();
+    const database = await openDatabase({ path: join(folder, 'paperhook.db') }, silentLog);
+    await migrate(database, migrations.slice(0, version));
+    await database.close();
+    const remedy = 'Add a migration; or, only if this version is unreleased, run node scripts/store-version.mjs';
+    expect(await schemaIn(folder), remedy).toEqual(await schemaIn(unpack(version).backup));
+  });
+
+  it.each(databases)('reads as it did on %s, and what was pending is finished', async (database) => {
+    const { backup, known } = unpack(version);
+    const { pending, published } = known;
+    const mail = await startMailServer();
+    const env = {
+      PAPERHOOK_DATA_DIR: temporaryFolder(),
+      PAPERHOOK_PUBLIC_URL: known.publicUrl,
+      PAPERHOOK_ADMIN_KEY: known.adminKey,
+      PAPERHOOK_SMTP_URL: mail.url,
+    };
+    await restore(backup, env);
+    if (database === 'postgres') {
+      env.PAPERHOOK_DATABASE_URL = await emptyPostgres();
+      env.PAPERHOOK_SECRET_KEY = readFileSync(join(backup, 'secret.key'), 'utf8').trim();
+      await moveToPostgres(env);
+    }
+    const t = await startTestApp('sqlite', { env, clock: createFakeClock(known.now) });
+    expect(t.app.platform.database.dialect).toBe(database);
+    const [api, admin, stranger] = [known.apiKey, known.adminKey, null].map(t.withKey);
+
+    // A later version may add members to an answer.
+    for (const [path, answer] of Object.entries(known.answers)) {
+      expect(await (path.startsWith('/admin') ? admin : api).get(path), path).toMatchObject(answer);
+    }
+    const files = linkedFilesIn(known.answers);
+    expect(files.length).toBeGreaterThanOrEqual(7);
+    for (const { url, size } of files) {
+      expect((await stranger.call('GET', url.replace(known.publicUrl, ''))).bytes, url).toHaveLength(size);
+    }
+    expect((await api.post('/v1/events', published.body, published.headers)).id).toBe(pending.event.id);
+    const [token] = /[\w-]+$/.exec(pending.signInLink.url);
+    expect((await stranger.call('POST', '/v1/sessions', { token }, { origin: known.publicUrl })).status).toBe(201);
+
+    const receiver = await startReceiver();
+    await api.patch(`/v1/webhooks/${pending.endpoint.id}`, { url: receiver.url });
+    await t.advance(MINUTE);
+    expect(receiver.requests).toHaveLength(1);
+    const [{ headers, text, json }] = receiver.requests;
+    // `verify` would refuse the fixture's time.
+    const sentAt = new Date(headers['webhook-timestamp'] * 1000);
+    expect(headers['webhook-signature']).toBe(
+      new Webhook(pending.endpoint.secret).sign(pending.event.id, sentAt, text),
+    );
+    expect([headers['x-own'], json.data]).toEqual(['a', published.body.data]);
+    expect((await api.get(`/v1/jobs/${pending.job.id}`)).status).toBe('succeeded');
+    expect(mail.recipients).toContain(pending.request.signers[0].email);
+
+    await stranger.post(pending.signPath, { consent: true, typed_name: 'Signer' });
+    await t.settle();
+    expect((await api.get(`/v1/signature_requests/${pending.request.id}`)).status).toBe('completed');
+  });
+});
