@@ -43,6 +43,7 @@ export async function startPaperhook(defer, database = 'sqlite') {
   await call('/readyz', undefined, 'GET');
   return {
     call,
+    env,
     pid: child.pid,
     startMs: performance.now() - startedAt,
     addEndpoint: (url, settings) => call('/v1/webhooks', { url, max_in_flight: IN_FLIGHT, ...settings }),

@@ -56,7 +56,6 @@ export async function serveDashboard(api: Api): Promise<void> {
           .headers({
             'content-security-policy': POLICY,
             'referrer-policy': 'same-origin',
-            'cross-origin-opener-policy': 'same-origin',
           })
           .send(page);
       });

@@ -1,6 +1,5 @@
 import { useQuery } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
-import { Link } from 'wouter';
 import type { LedgerEntry, Usage } from '../../client/index.js';
 import { sessionApi } from '../api/client.js';
 import { SLOW } from '../api/queries.js';
@@ -21,7 +20,7 @@ const packColumns: Columns<Usage['packs'][number]> = {
 const ledgerColumns: Columns<LedgerEntry & { id: number }> = {
   Entry: {
     kind: 'main',
-    cell: ({ type, job_id }) => (job_id ? <Link href={`~/jobs/${job_id}`}>{words(type)} for a job</Link> : words(type)),
+    cell: ({ type, job_id }) => (job_id ? <a href={`/jobs/${job_id}`}>{words(type)} for a job</a> : words(type)),
   },
   From: { wide: true, cell: ({ month }) => (month ? `Quota of ${month}` : 'Pack') },
   Credits: { kind: 'end', cell: ({ credits }) => (credits > 0 ? `+${count(credits)}` : `−${count(-credits)}`) },

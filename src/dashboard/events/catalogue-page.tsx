@@ -19,14 +19,11 @@ export function CataloguePage(): ReactNode {
       <Loaded query={useEventTypes(profile)}>
         {(types) => (
           <div className="catalogue">
-            {types.map(({ type, description, by_name_only, sample, schema }) => (
+            {types.map(({ type, description, sample, schema }) => (
               <details key={type} className="panel">
                 <summary>
                   <code>{type}</code>
-                  <span className="muted">
-                    {description}
-                    {by_name_only && ' Sent only when chosen by name.'}
-                  </span>
+                  <span className="muted">{description}</span>
                 </summary>
                 <div className="split">
                   <Code title="Sample" text={JSON.stringify(sample)} />

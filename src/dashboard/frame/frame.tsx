@@ -31,8 +31,8 @@ const SECTIONS = [
   { label: 'Templates', Icon: CodeXml, paths: ['templates'] },
   { label: 'Documents', Icon: Files, paths: ['documents'] },
   { label: 'Signature requests', Icon: PenLine, paths: ['signature-requests'] },
-  { label: 'API keys', Icon: KeyRound, paths: ['keys'] },
-  { label: 'Usage', Icon: Gauge, paths: ['usage'] },
+  { label: 'API keys', Icon: KeyRound, paths: ['keys'], wholeAccount: true },
+  { label: 'Usage', Icon: Gauge, paths: ['usage'], wholeAccount: true },
 ];
 
 export function Frame({ account }: { account: Account }): ReactNode {
@@ -100,7 +100,7 @@ export function Frame({ account }: { account: Account }): ReactNode {
         </nav>
       </header>
       <main id="main" ref={main} tabIndex={-1}>
-        {testMode && (
+        {testMode && !current?.wholeAccount && (
           <p className="test-mode">
             <strong>Test mode.</strong> Nothing here costs a credit or touches live data.
           </p>

@@ -15,39 +15,42 @@ import { Time } from '../ui/time.js';
 import { timeTaken } from './jobs-page.js';
 import { Metadata, useWork } from './use-work.js';
 
-function Outputs({ job }: { job: Job }): ReactNode {
+function WithOutputs({ job, children }: { job: Job; children: ReactNode }): ReactNode {
   const [chosen, choose] = useParam('output', '0');
   const outputs = job.outputs.map((output, id) => ({ ...output, id }));
   const shown = outputs[Number(chosen)] ?? outputs[0];
-  if (!shown) return null;
+  if (!shown) return children;
   return (
     <div className="split">
-      <Section title="Outputs">
-        <Table
-          items={outputs}
-          columns={{
-            File: {
-              kind: 'main',
-              cell: ({ id, name }) =>
-                outputs.length === 1 ? (
-                  <span>{name}</span>
-                ) : (
-                  <button
-                    type="button"
-                    className="link"
-                    aria-pressed={id === shown.id}
-                    onClick={() => choose(String(id))}
-                  >
-                    {name}
-                  </button>
-                ),
-            },
-            Pages: { kind: 'end', wide: true, cell: ({ pages }) => pages ?? '–' },
-            Size: { kind: 'end', cell: ({ size }) => bytes(size) },
-            Download: { kind: 'actions', cell: ({ url }) => <DownloadLink url={url} /> },
-          }}
-        />
-      </Section>
+      <div className="stack">
+        {children}
+        <Section title="Outputs">
+          <Table
+            items={outputs}
+            columns={{
+              File: {
+                kind: 'main',
+                cell: ({ id, name }) =>
+                  outputs.length === 1 ? (
+                    <span>{name}</span>
+                  ) : (
+                    <button
+                      type="button"
+                      className="link"
+                      aria-pressed={id === shown.id}
+                      onClick={() => choose(String(id))}
+                    >
+                      {name}
+                    </button>
+                  ),
+              },
+              Pages: { kind: 'end', wide: true, cell: ({ pages }) => pages ?? '–' },
+              Size: { kind: 'end', cell: ({ size }) => bytes(size) },
+              Download: { kind: 'actions', cell: ({ url }) => <DownloadLink url={url} /> },
+            }}
+          />
+        </Section>
+      </div>
       <Section title="Preview">
         <Preview id={`${job.id}/${shown.id}`} file={shown} />
       </Section>
@@ -98,17 +101,18 @@ export function JobPage({ id }: { id: string }): ReactNode {
               ))}
             </Notice>
           )}
-          <Facts
-            of={{
-              ID: <Id id={id} />,
-              Template: job.template_id && <Link href={`/templates/${job.template_id}`}>{job.template_name}</Link>,
-              'Index in its batch': job.index,
-              Created: <Time at={job.created_at} />,
-              Took: timeTaken(job),
-            }}
-          />
-          <Metadata of={job} />
-          <Outputs job={job} />
+          <WithOutputs job={job}>
+            <Facts
+              of={{
+                ID: <Id id={id} />,
+                Template: job.template_id && <Link href={`/templates/${job.template_id}`}>{job.template_name}</Link>,
+                'Index in its batch': job.index,
+                Created: <Time at={job.created_at} />,
+                Took: timeTaken(job),
+              }}
+            />
+            <Metadata of={job} />
+          </WithOutputs>
         </Page>
       )}
     </LoadedPage>

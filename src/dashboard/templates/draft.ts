@@ -77,7 +77,7 @@ export async function previewDraft(
   signal: AbortSignal,
 ): Promise<{ pdf: JobOutput; images: string[]; warnings: string[] }> {
   const options = {
-    filename: name,
+    filename: name.replace(/[/\\]/g, '-'),
     ...JSON.parse(objectText(draft, 'options')),
     twig: draft.template,
     header: draft.header || undefined,

@@ -31,6 +31,15 @@ const look = [
   ),
 ];
 
+/** Left to itself, Chromium adds inline styles as it types over a selection, and the content security policy objects. */
+const typeOverSelection = EditorView.domEventHandlers({
+  beforeinput({ inputType, data }, view) {
+    if (inputType !== 'insertText' || data === null || view.state.selection.main.empty) return false;
+    view.dispatch(view.state.replaceSelection(data), { userEvent: 'input.type', scrollIntoView: true });
+    return true;
+  },
+});
+
 interface Props {
   part: Part;
   /** Read once: from then on the editor holds the text. */
@@ -56,6 +65,7 @@ export function Editor({ part, initial, hidden, fault, onChange }: Props): React
       doc: start.current,
       extensions: [
         look,
+        typeOverSelection,
         lineNumbers(),
         lintGutter(),
         history(),

@@ -99,7 +99,10 @@ function Workbench({ id, name, stored }: { id: number; name: string; stored: Dra
             />
           ))}
         </div>
-        <Section title="Preview" actions={preview.data && <DownloadLink url={preview.data.pdf.url} label="PDF" />}>
+        <Section
+          title="Preview"
+          actions={!preview.isFetching && preview.data && <DownloadLink url={preview.data.pdf.url} label="PDF" />}
+        >
           {preview.data?.warnings.map((warning) => (
             <Notice key={warning} tone="warn">
               {warning}

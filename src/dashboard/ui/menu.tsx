@@ -44,7 +44,7 @@ export function Menu({ label, items }: { label: string; items: Record<string, ()
         popover="auto"
         role="menu"
         aria-label={label}
-        style={{ ...place, width: WIDTH }}
+        style={{ top: place.top, left: `min(${place.left}px, 100vw - ${WIDTH + 8}px)`, width: WIDTH }}
         onKeyDown={moveFocus}
         onToggle={(event) => event.newState === 'open' && event.currentTarget.querySelector('button')?.focus()}
       >

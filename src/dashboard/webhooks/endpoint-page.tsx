@@ -7,7 +7,7 @@ import { LIVE } from '../api/queries.js';
 import { Badge } from '../ui/badge.js';
 import { Id } from '../ui/copy-button.js';
 import { DialogButton } from '../ui/dialog.js';
-import { duration, words } from '../ui/format.js';
+import { duration, plural, words } from '../ui/format.js';
 import { Facts, Page, Section } from '../ui/page.js';
 import { LoadedPage, Notice } from '../ui/states.js';
 import { AttemptsChart } from './attempts-chart.js';
@@ -33,9 +33,7 @@ export function Trouble({ endpoint }: { endpoint: Endpoint }): ReactNode {
       }
     >
       <strong>{trouble}</strong>
-      {isOff || endpoint.held
-        ? 'Deliveries wait, for up to 30 days.'
-        : 'Deliveries are being retried. Open one to see why it failed.'}
+      {isOff || endpoint.held ? 'Deliveries wait, for up to 30 days.' : 'Open a delivery to see why.'}
     </Notice>
   );
 }
@@ -53,7 +51,7 @@ function Settings({ endpoint }: { endpoint: Endpoint }): ReactNode {
           Template: template_id && <Link href={`/templates/${template_id}`}>Template {template_id}</Link>,
           Timeout: duration(endpoint.timeout_seconds * 1000),
           Retries: retry_schedule.map((wait) => duration(wait * 1000)).join(', ') || 'None',
-          Pace: `${ordered ? 'One at a time, in order' : `Up to ${max_in_flight} at once`}${rate_limit ? `, ${rate_limit} a second` : ''}`,
+          Pace: `${ordered ? 'One at a time, in order' : `${plural(max_in_flight, 'request')} at once`}${rate_limit ? `, ${rate_limit} a second` : ''}`,
           Headers: Object.keys(endpoint.headers).join(', ') || null,
         }}
       />

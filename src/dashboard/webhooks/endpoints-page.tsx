@@ -24,7 +24,7 @@ const columns: Columns<Endpoint> = {
         <>
           <Link href={`/webhooks/${endpoint.id}`}>{nameOf(endpoint)}</Link>
           <small>{endpoint.url}</small>
-          {trouble && <small className={healthOf(endpoint) === 'paused' ? 'whole' : 'whole bad-text'}>{trouble}</small>}
+          {trouble && <small className={endpoint.failing_since ? 'whole bad-text' : 'whole'}>{trouble}</small>}
         </>
       );
     },

@@ -4,8 +4,8 @@ import { Time } from '../ui/time.js';
 
 export const nameOf = ({ name, url }: Endpoint): string => name || new URL(url).host;
 
-export function healthOf({ status, disabled_reason, held, failing_since }: Endpoint): string {
-  if (status === 'disabled') return disabled_reason === 'paused' ? 'paused' : 'disabled';
+export function healthOf({ status, held, failing_since }: Endpoint): string {
+  if (status === 'disabled') return status;
   if (held) return 'held';
   return failing_since ? 'failing' : 'active';
 }

@@ -1,0 +1,96 @@
+import axe from 'axe-core';
+import { type BrowserContextOptions, chromium, type Page } from 'playwright-core';
+import { afterAll, beforeAll, expect, onTestFinished } from 'vitest';
+import { buildWeb } from '../../scripts/build-web.mjs';
+import { findBrowser } from '../../src/pdf/render/find-browser.js';
+
+/** A refusal by the API is an answer that pages show, though Chromium logs it. */
+const isRefusal = (text: string, url: string) => /status of 4\d\d/.test(text) && url.includes('/v1/');
+
+/** One Chromium for the file. Any console error, such as a breach of the content security policy, fails the test. */
+export function withBrowser() {
+  let browser: Awaited<ReturnType<typeof chromium.launch>>;
+  beforeAll(async () => {
+    await buildWeb('dashboard');
+    browser = await chromium.launch({
+      executablePath: findBrowser() as string,
+      args: ['--host-resolver-rules=MAP paperhook.test 127.0.0.1'],
+    });
+  });
+  afterAll(() => browser?.close());
+
+  async function newPage(baseURL: string, options: BrowserContextOptions = {}) {
+    const permissions = ['clipboard-read', 'clipboard-write'];
+    const context = await browser.newContext({ baseURL, permissions, locale: 'en-US', timezoneId: 'UTC', ...options });
+    context.setDefaultTimeout(Number(process.env.BROWSER_TIMEOUT ?? 120_000));
+    const page = await context.newPage();
+    const problems: string[] = [];
+    page.on('pageerror', (error) => problems.push(error.message));
+    page.on('dialog', (dialog) => {
+      if (dialog.type() !== 'beforeunload') problems.push(`A script opened a dialog: ${dialog.message()}`);
+      return dialog.accept();
+    });
+    page.on('console', (message) => {
+      if (message.type() === 'error' && !isRefusal(message.text(), message.location().url))
+        problems.push(message.text());
+    });
+    page.on('request', (request) => request.url().startsWith(baseURL) || problems.push(`Loaded ${request.url()}`));
+    onTestFinished(async () => {
+      await context.close();
+      expect(problems).toEqual([]);
+    });
+    return page;
+  }
+
+  async function signedIn(caller, options?: BrowserContextOptions) {
+    const { url } = await caller.post('/v1/sign_in_links');
+    const page = await newPage(new URL(url).origin, options);
+    await page.goto(url);
+    await page.waitForURL(/\/(start|webhooks|jobs)$/);
+    return page;
+  }
+  return { newPage, signedIn };
+}
+
+export const press = (page: Page, name: string) => page.getByRole('button', { name, exact: true }).last().click();
+export const see = (page: Page, text: string | RegExp) =>
+  page.getByText(text).filter({ visible: true }).first().waitFor();
+export const seeStatus = (page: Page, status: string) =>
+  page.locator('.page-head .badge', { hasText: status }).waitFor();
+export const fill = (page: Page, label: string, value: string) => page.getByLabel(label, { exact: true }).fill(value);
+
+export async function choose(page: Page, item: string) {
+  await page.getByRole('button', { name: /actions/i }).click();
+  await page.getByRole('menuitem', { name: item }).click();
+}
+
+export async function copied(page: Page, button: string) {
+  await page.evaluate(() => navigator.clipboard.writeText(''));
+  await press(page, button);
+  await expect.poll(() => page.evaluate(() => navigator.clipboard.readText()), { timeout: 60_000 }).not.toBe('');
+  return page.evaluate(() => navigator.clipboard.readText());
+}
+
+/** Waits until nothing is loading and every image is drawn. */
+export async function atRest(page: Page) {
+  await page.locator('h1').waitFor();
+  await page.locator('[aria-busy=true]').first().waitFor({ state: 'detached' });
+  await page.evaluate(() => Promise.all([...document.images].map((image) => image.decode())));
+}
+
+/** What axe finds, of any weight, in both colour schemes. */
+export async function violations(page: Page) {
+  if (!(await page.evaluate(() => 'axe' in window))) await page.evaluate(axe.source);
+  const found: string[] = [];
+  for (const colorScheme of ['dark', 'light'] as const) {
+    await page.emulateMedia({ colorScheme });
+    // Only the colours differ between the two.
+    const options = {
+      resultTypes: ['violations'],
+      ...(colorScheme === 'dark' && { runOnly: ['color-contrast', 'link-in-text-block'] }),
+    };
+    const results = await page.evaluate((given) => window.axe.run(given), options);
+    found.push(...results.violations.map(({ id, nodes }) => `${page.url()} ${colorScheme} ${id}: ${nodes[0].html}`));
+  }
+  return found;
+}
