@@ -50,6 +50,19 @@ describe.each(databases)('retention on %s', (database) => {
     expect(receiver.requests.map(({ json }) => json.id)).toEqual([held.id]);
   });
 
+  test('a new reader of the feed is not stranded on an old event that a delivery keeps', async () => {
+    const t = await startTestApp(database);
+    const { id } = await t.post('/v1/webhooks', { url: 'https://hooks.test', events: ['order.paid'] });
+    await t.patch(`/v1/webhooks/${id}`, { status: 'disabled' });
+    const kept = await t.post('/v1/events', event);
+    await t.post('/v1/events', { ...event, type: 'unwanted' });
+    await sweepIn(t, 31 * DAY);
+    expect((await t.get('/v1/events?order=desc&limit=1')).last_event_id).toBeNull();
+    const fresh = await t.post('/v1/events', event);
+    expect((await t.get('/v1/events?limit=1')).data).toMatchObject([fresh]);
+    expect(await t.get(`/v1/events/${kept.id}`)).toMatchObject(kept);
+  });
+
   test('a million rows expire in small steps between which events are published, and nothing pending goes', async () => {
     const t = await startTestApp(database);
     const { database: store } = t.app.platform;

@@ -13,6 +13,8 @@ export interface EndpointRow {
   events: string;
   template_id: number | null;
   mode: EndpointMode;
+  /** Set for good once its mode is not `test`: its secret and its history are then live, and hidden from test keys. */
+  ever_live: number;
   /** A deleted endpoint stays until its deliveries have been swept. */
   status: 'active' | 'disabled' | 'deleted';
   disabled_reason: DisabledReason | null;
@@ -128,7 +130,8 @@ export const webhookTables = ({ key, clustered }: Ddl): string => `
     events text not null, template_id bigint, mode text not null, status text not null, disabled_reason text,
     held integer not null, failing_since bigint, failures_in_a_row bigint not null, sealed_credentials text not null,
     retry_schedule text, timeout_seconds double precision, max_in_flight integer not null, rate_limit double precision,
-    next_send_at double precision not null, ordered integer not null, created_at bigint not null
+    next_send_at double precision not null, ordered integer not null, ever_live integer not null,
+    created_at bigint not null
   );
   create index endpoints_by_account on endpoints (account_id, id);
   create index endpoints_deleted on endpoints (id) where status = 'deleted';

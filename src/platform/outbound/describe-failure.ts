@@ -14,14 +14,17 @@ const CAUSES: [RegExp, string][] = [
     "The host's TLS certificate is not trusted: it is self-signed, or its chain is incomplete",
   ],
   [/^(ERR_SSL_|ERR_TLS_|EPROTO)/, 'The TLS handshake failed: the port may not speak https'],
-  [/^(HPE_|UND_ERR_HEADERS_OVERFLOW|UND_ERR_RES_CONTENT_LENGTH)/, 'The answer was not valid HTTP'],
+  [/^UND_ERR_HEADERS_OVERFLOW$/, "The answer's headers were too long"],
+  [/^(HPE_|UND_ERR_RES_CONTENT_LENGTH)/, 'The answer was not valid HTTP'],
 ];
 
 /** Why a request to a user's address failed, in plain words. */
 export function describeFailure(error: unknown): string {
   if (error instanceof AddressRefusedError) return `The address was refused: ${error.message}`;
   const { code, name, message } = error as NodeJS.ErrnoException;
-  const kind = name === 'HTTPParserError' ? 'HPE_INVALID' : String(code);
+  // undici meets a status under 100, a 101 or a stray answer with an assertion, or with a socket error of its own.
+  const malformed = name === 'HTTPParserError' || code === 'ERR_ASSERTION' || /^bad (response|upgrade)$/.test(message);
+  const kind = malformed ? 'HPE_INVALID' : String(code);
   const cause = CAUSES.find(([pattern]) => pattern.test(kind))?.[1];
   return cause ? `${cause} (${kind}).` : `The request failed: ${message}`;
 }

@@ -1,12 +1,13 @@
 import { isIP, type LookupFunction, type Socket } from 'node:net';
 import { buildConnector } from 'undici';
 import type { CheckedAddresses } from './checked-addresses.js';
+import { passOverContinue } from './pass-over-continue.js';
 
 const CONNECT_TIMEOUT = 30_000;
 
 const errorsAfterUse = new WeakSet<Error>();
 
-/** Whether the error ended a socket on which an answer had already come. */
+/** Whether the error ended a socket from which something had already been read. */
 export const endedUsedSocket = (error: Error): boolean => errorsAfterUse.has(error);
 
 /** Opens sockets only to addresses that passed the check: the check's answer is the socket's look-up. */
@@ -31,7 +32,10 @@ export function createGuardedConnector(checkedAddresses: CheckedAddresses): buil
   return (options, callback) => {
     const connect = (): void =>
       (options.protocol === 'https:' ? secure : plain)(options, (...result) => {
-        if (result[1]) noteErrorsAfterUse(result[1]);
+        if (result[1]) {
+          noteErrorsAfterUse(result[1]);
+          passOverContinue(result[1]);
+        }
         callback(...result);
       });
     // Node calls no look-up for an IP literal, so that one is checked here.

@@ -31,7 +31,7 @@ export function post(pooled: Dispatcher, unpooled: Dispatcher, request: Post): P
     let retryAfter: string | undefined;
     let controller: Dispatcher.DispatchController | undefined;
     let ended = false;
-    let resent = false;
+    let mayResend = true;
 
     const end = (failure: string): void => {
       ended = true;
@@ -53,6 +53,10 @@ export function post(pooled: Dispatcher, unpooled: Dispatcher, request: Post): P
         controller = started;
         if (ended) started.abort(new Error('Cut off'));
       },
+      onResponseStarted() {
+        // Whoever began to answer has the request, however badly the answer ends.
+        mayResend = false;
+      },
       onResponseStart(_controller, code, responseHeaders) {
         if (code < 200) return;
         status = code;
@@ -67,8 +71,8 @@ export function post(pooled: Dispatcher, unpooled: Dispatcher, request: Post): P
       onResponseError(_controller, error) {
         if (ended) return;
         // A receiver may close an idle connection just as we reuse it. That is no failure of theirs.
-        if (status === null && !resent && endedUsedSocket(error) && error.name !== 'HTTPParserError') {
-          resent = true;
+        if (mayResend && endedUsedSocket(error) && error.name !== 'HTTPParserError') {
+          mayResend = false;
           unpooled.dispatch({ origin, path, method: 'POST', headers, body }, handler);
         } else end(describeFailure(error));
       },

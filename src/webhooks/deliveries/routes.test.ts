@@ -91,6 +91,24 @@ describe.each(databases)('deliveries on %s', (database) => {
     );
   });
 
+  test('a recovery that is repeated with its idempotency key gives the first answer and sends nothing more', async () => {
+    const { t, path, publish, marks } = await setUp(() => 500, { retry_schedule: [] });
+    const span = { since: isoTime(t.clock.now()) };
+    const recover = (body) => t.call('POST', `${path}/recover`, body, { 'idempotency-key': 'once' });
+    await publish();
+    await t.settle();
+    // Paused, so that the second failure is later than the call.
+    await t.patch(path, { status: 'disabled' });
+    expect((await recover(span)).text).toBe('{"count":1}');
+    t.clock.advance(MINUTE);
+    await t.patch(path, { status: 'active' });
+    await t.settle();
+    expect(await recover(span)).toMatchObject({ status: 202, text: '{"count":1}' });
+    await t.settle();
+    expect(marks()).toEqual(['1', '1 replay']);
+    expect((await recover({ since: isoTime(0) })).status).toBe(409);
+  });
+
   test('a test ignores filters, goes to one endpoint while it is off, is tried once and counts for nothing', async () => {
     const { t, receiver, path, publish, list } = await setUp(() => 410, { events: ['order.paid'] });
     await t.post('/v1/webhooks', { url: `${receiver.url}/other`, events: ['ping', 'endpoint.*'] });

@@ -4,7 +4,8 @@ import { idParams, optionalBody, pageOf, pageQuery } from '../../platform/http/s
 import type { Engine } from '../engine.js';
 import { listEndpointDeliveries, listEventDeliveries } from './list-deliveries.js';
 import { readDelivery } from './read-delivery.js';
-import { recoverDeliveries, replayDelivery } from './replay-deliveries.js';
+import { recoverDeliveries } from './recover-deliveries.js';
+import { replayDelivery } from './replay-deliveries.js';
 import {
   deliveriesQuery,
   deliverySchema,
@@ -85,7 +86,7 @@ export function deliveryRoutes(api: Api, engine: Engine): void {
         response: { 202: recoveredSchema },
       },
     },
-    async ({ caller, params, body }, reply) =>
-      reply.code(202).send({ count: await recoverDeliveries(engine, caller, params.id, body) }),
+    async (request, reply) =>
+      reply.code(202).send({ count: await recoverDeliveries(engine, request, request.params.id, request.body) }),
   );
 }

@@ -13,7 +13,8 @@ export interface Claim {
   delivery: PendingRow & { lease: string; link_expires_at: number };
   /** When it fell due. */
   dueAt: number;
-  event: EventContent;
+  /** Missing only from a damaged database. */
+  event: EventContent | undefined;
   target: Target;
 }
 
@@ -115,7 +116,7 @@ async function lease(
     const link_expires_at =
       row.link_expires_at !== null && row.link_expires_at - now >= HOUR ? row.link_expires_at : now + LINK_LIFETIME;
     const delivery = { ...row, lease: token, due_at: now + target.timeout + LEASE_GRACE, link_expires_at };
-    return { delivery, dueAt: row.due_at, event: events.get(eventIdOf(row.id)) as EventContent, target };
+    return { delivery, dueAt: row.due_at, event: events.get(eventIdOf(row.id)), target };
   });
   await tx.updateMany(
     'pending_deliveries',

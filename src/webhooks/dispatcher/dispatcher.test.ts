@@ -193,6 +193,17 @@ describe.each(databases)('sending on %s', (database) => {
     expect((await latest()).error).toMatch(/closed the connection before it had answered/);
   });
 
+  test('header values and the URL password are masked in an answer that echoes them', async () => {
+    const { t, receiver, endpoint, publish, latest } = await setUp(
+      ({ headers, response }) => void response.end(`${headers.authorization} ${headers['x-token']} ${headers['x-v']}`),
+      { headers: { 'X-Token': 'a-secret-token', 'X-V': 'v2' } },
+    );
+    await t.patch(`/v1/webhooks/${endpoint.id}`, { url: receiver.url.replace('//', '//user:password@') });
+    await publish();
+    await t.settle();
+    expect((await latest()).response_body).toBe('Basic ******** ******** v2');
+  });
+
   test('steady traffic reuses its connections', async () => {
     const { t, receiver, publish } = await setUp(undefined, { max_in_flight: 4 });
     await publish(300);
@@ -250,6 +261,7 @@ describe.each(databases)('sending on %s', (database) => {
     [429, () => '120', 120 * SECOND],
     [503, (now) => new Date(now + HOUR).toUTCString(), HOUR],
     [503, () => '9999999', DAY],
+    [429, () => '20.5', 20.5 * SECOND],
     [429, () => '0', 10 * SECOND],
     [429, () => 'soon', 10 * SECOND],
     [500, () => '120', 10 * SECOND],

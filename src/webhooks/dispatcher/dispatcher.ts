@@ -143,7 +143,7 @@ export class Dispatcher {
     const { delivery, target, event } = claim;
     // A node that was frozen since it claimed must not send what another may have taken over.
     if (this.#engine.clock.now() + target.timeout > delivery.due_at - LEASE_GRACE / 4) return;
-    const bytes = event.data.length;
+    const bytes = event?.data.length ?? 0;
     this.#inFlight += 1;
     this.#bytesInFlight += bytes;
     void makeAttempt(this.#engine, claim).then((outcome) => {

@@ -1,9 +1,10 @@
 import type { PostResult } from '../../platform/outbound/index.js';
+import { MASK } from '../endpoints/credentials.js';
 import type { Engine } from '../engine.js';
-import { bodyOf } from '../events/wire-event.js';
 import type { SignedAttempt } from '../profile.js';
 import type { AttemptRow } from '../tables.js';
 import type { Claim } from './claim-deliveries.js';
+import { sharedBody } from './shared-body.js';
 
 export interface Outcome {
   delivery: Claim['delivery'];
@@ -15,18 +16,20 @@ export interface Outcome {
 /** Signs and sends one request. It never rejects: a failure of our own is logged, and retried like any other. */
 export async function makeAttempt(engine: Engine, { delivery, dueAt, event, target }: Claim): Promise<Outcome> {
   const { clock, outbound, limits } = engine;
-  const { profile, origin, path, timeout, credentials } = target;
   const sentAt = clock.now();
   const number = delivery.attempt_count + 1;
 
-  let signed: Record<string, string> = {};
+  let loggedHeaders: Record<string, string> = {};
+  let answer: string | null = null;
   let result: PostResult;
   try {
-    const body = Buffer.from(bodyOf(engine, profile, event, delivery.link_expires_at));
+    if (!event) throw new Error('Its event is missing from the database');
+    const { profile, origin, path, credentials, secretValues, ...fixed } = target.open();
+    const body = sharedBody(engine, profile, event, delivery.link_expires_at);
     const secrets: SignedAttempt['secrets'] = [credentials.secret];
     if (credentials.previous && credentials.previous.until > sentAt) secrets.push(credentials.previous.secret);
     const replay = delivery.is_replay === 1;
-    signed = profile.headers({
+    const signed = profile.headers({
       eventId: event.id,
       eventName: delivery.event_type,
       deliveryId: delivery.id,
@@ -36,16 +39,18 @@ export async function makeAttempt(engine: Engine, { delivery, dueAt, event, targ
       body,
       secrets,
     });
-    const headers = { ...target.headers, ...signed };
+    const headers = { ...fixed.headers, ...signed };
+    loggedHeaders = { ...fixed.loggedHeaders, ...signed };
     result = await outbound.post({
       origin,
       path,
       headers,
       body,
-      timeout,
+      timeout: target.timeout,
       keepBytes: limits.loggedResponseBytes,
       clock,
     });
+    if (result.status !== null) answer = loggable(result.body, secretValues);
   } catch (error) {
     engine.log.error({ err: error, delivery: delivery.id }, 'Could not send a delivery');
     result = { status: null, failure: "Paperhook could not make the request. The cause is in the server's log." };
@@ -58,11 +63,10 @@ export async function makeAttempt(engine: Engine, { delivery, dueAt, event, targ
     is_replay: delivery.is_replay,
     started_at: sentAt,
     duration_ms: clock.now() - sentAt,
-    request_headers: JSON.stringify({ ...target.loggedHeaders, ...signed }),
+    request_headers: JSON.stringify(loggedHeaders),
     link_expires_at: delivery.link_expires_at,
     response_status: result.status,
-    // PostgreSQL cannot store NUL.
-    response_body: result.status === null ? null : result.body.toString().replaceAll('\0', '\ufffd'),
+    response_body: answer,
     error: result.status === null ? result.failure : describeStatus(result.status),
   };
   engine.onAttempt?.({
@@ -73,6 +77,10 @@ export async function makeAttempt(engine: Engine, { delivery, dueAt, event, targ
   });
   return { delivery, attempt, retryAfter: result.status === null ? undefined : result.retryAfter };
 }
+
+/** PostgreSQL cannot store NUL. */
+const loggable = (body: Buffer, secrets: string[]): string =>
+  secrets.reduce((text, secret) => text.replaceAll(secret, MASK), body.toString().replaceAll('\0', '\ufffd'));
 
 function describeStatus(status: number): string | null {
   if (status < 300) return null;

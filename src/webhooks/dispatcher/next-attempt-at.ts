@@ -23,6 +23,6 @@ export function nextAttemptAt(
 
 /** `Retry-After` holds seconds or an HTTP date. */
 function askedWait(retryAfter: string, now: number): number {
-  const wait = /^\s*\d+\s*$/.test(retryAfter) ? Number(retryAfter) * SECOND : Date.parse(retryAfter) - now;
+  const wait = /^\s*\d+(\.\d+)?\s*$/.test(retryAfter) ? Number(retryAfter) * SECOND : Date.parse(retryAfter) - now;
   return Number.isNaN(wait) ? 0 : Math.min(wait, DAY);
 }

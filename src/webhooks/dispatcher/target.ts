@@ -6,18 +6,27 @@ import type { EndpointRow } from '../tables.js';
 
 /** An endpoint, made ready to send to. */
 export interface Target {
+  timeout: number;
+  /** Throws for a row that cannot be read. It is called in the attempt, so that only this endpoint's attempts fail. */
+  open(): OpenTarget;
+}
+
+interface OpenTarget {
   profile: Profile;
   origin: string;
   path: string;
-  timeout: number;
   credentials: Credentials;
   /** All but the profile's headers: as sent, and as logged. */
   headers: Record<string, string>;
   loggedHeaders: Record<string, string>;
+  /** What must stay out of the log, should the receiver echo it. */
+  secretValues: string[];
 }
 
 const FIXED_HEADERS = { 'content-type': 'application/json', 'user-agent': 'Paperhook' };
 const CACHED_TARGETS = 10_000;
+/** A shorter value is no secret, and masking it would garble answers. */
+const SHORTEST_SECRET = 8;
 
 /** Remembers each endpoint's target, so that its secrets are not decrypted at every turn. */
 export function targetCache(engine: Engine): (endpoint: EndpointRow) => Target {
@@ -27,13 +36,17 @@ export function targetCache(engine: Engine): (endpoint: EndpointRow) => Target {
     const cached = cache.get(endpoint.id);
     if (cached?.sealed === endpoint.sealed_credentials) return cached.target;
     if (cache.size >= CACHED_TARGETS) cache.clear();
-    const target = targetOf(engine, endpoint);
+    let opened: OpenTarget | undefined;
+    const target: Target = {
+      timeout: Math.ceil((endpoint.timeout_seconds ?? profileOf(engine, endpoint).timeoutSeconds) * SECOND),
+      open: () => (opened ??= openTarget(engine, endpoint)),
+    };
     cache.set(endpoint.id, { sealed: endpoint.sealed_credentials, target });
     return target;
   };
 }
 
-function targetOf(engine: Engine, endpoint: EndpointRow): Target {
+function openTarget(engine: Engine, endpoint: EndpointRow): OpenTarget {
   const profile = profileOf(engine, endpoint);
   const credentials = openCredentials(engine.vault, endpoint);
   const { headers, authorization } = credentials;
@@ -43,9 +56,11 @@ function targetOf(engine: Engine, endpoint: EndpointRow): Target {
     profile,
     origin: url.origin,
     path: url.pathname + url.search,
-    timeout: Math.ceil((endpoint.timeout_seconds ?? profile.timeoutSeconds) * SECOND),
     credentials,
     headers: { ...FIXED_HEADERS, ...secretHeaders },
     loggedHeaders: { ...FIXED_HEADERS, ...masked(secretHeaders) },
+    secretValues: Object.values(secretHeaders)
+      .map((value) => value.trim().replace(/^(Basic|Bearer) +/i, ''))
+      .filter(({ length }) => length >= SHORTEST_SECRET),
   };
 }

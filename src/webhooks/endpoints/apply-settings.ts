@@ -34,6 +34,7 @@ export async function applySettings(
 
   if (!owner.livemode && row.mode !== 'test')
     throw invalid('mode', 'a test key makes only test endpoints. Use a live key.');
+  if (row.mode !== 'test') row.ever_live = 1;
   if (plain.template_id && (await engine.templateExists?.(reader, owner, plain.template_id)) === false) {
     throw invalid('template_id', `there is no template ${plain.template_id}.`);
   }

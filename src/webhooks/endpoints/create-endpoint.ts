@@ -34,6 +34,7 @@ export async function createEndpoint(
     events: '["*"]',
     template_id: null,
     mode: owner.livemode ? profile.liveKeyMode : 'test',
+    ever_live: 0,
     status: 'active',
     disabled_reason: null,
     held: 0,

@@ -1,4 +1,5 @@
 import { randomBytes } from 'node:crypto';
+import { invalid } from '../../platform/api-error.js';
 import type { Vault } from '../../platform/vault.js';
 import type { EndpointRow } from '../tables.js';
 
@@ -11,7 +12,7 @@ export interface Credentials {
   headers: Record<string, string>;
 }
 
-const MASK = '********';
+export const MASK = '********';
 
 export const generateSecret = (): string => `whsec_${randomBytes(32).toString('base64')}`;
 
@@ -25,10 +26,17 @@ export const masked = (headers: Record<string, string>): Record<string, string> 
   Object.fromEntries(Object.keys(headers).map((name) => [name, MASK]));
 
 /** A client that reads an endpoint and writes it back sends the masks: those keep their stored values. */
-export const unmasked = (given: Record<string, string>, stored: Record<string, string>): Record<string, string> =>
-  Object.fromEntries(
-    Object.entries(given).map(([name, value]) => [
-      name,
-      value === MASK && Object.hasOwn(stored, name) ? (stored[name] as string) : value,
-    ]),
+export function unmasked(given: Record<string, string>, stored: Record<string, string>): Record<string, string> {
+  const storedValues = new Map(Object.entries(stored).map(([name, value]) => [name.toLowerCase(), value]));
+  return Object.fromEntries(
+    Object.entries(given).map(([name, value]) => {
+      const meant = value === MASK ? storedValues.get(name.toLowerCase()) : value;
+      if (meant === undefined)
+        throw invalid(
+          `headers.${name}`,
+          `${MASK} only keeps a stored value, and this header has none. Give its value.`,
+        );
+      return [name, meant];
+    }),
   );
+}

@@ -9,14 +9,14 @@ import type { EndpointRow } from '../tables.js';
 import { masked, openCredentials } from './credentials.js';
 import type { Endpoint } from './schemas.js';
 
-/** A live key manages all of its account's endpoints, and a test key those that get test events alone. */
+/** A live key manages all of its account's endpoints, and a test key those that never got anything but test events. */
 export function visibleEndpoints({ db }: Reader, owner: Owner): SelectQueryBuilder<Tables, 'endpoints', EndpointRow> {
   const query = db
     .selectFrom('endpoints')
     .selectAll()
     .where('account_id', '=', owner.accountId)
     .where('status', '!=', 'deleted');
-  return owner.livemode ? query : query.where('mode', '=', 'test');
+  return owner.livemode ? query : query.where('ever_live', '=', 0);
 }
 
 export async function findEndpoint(reader: Reader, owner: Owner, id: string): Promise<EndpointRow> {

@@ -98,6 +98,32 @@ describe.each(databases)('endpoints on %s', (database) => {
     expect((await t.call('POST', '/v1/webhooks', { url })).body.detail).toMatch(/limit of 1 endpoints/);
   });
 
+  test('an endpoint that was live stays hidden from test keys when its mode becomes test', async () => {
+    const t = await startTestApp(database);
+    const tester = await t.newCaller({ livemode: false });
+    const path = `/v1/webhooks/${(await tester.post('/v1/webhooks', { url })).id}`;
+    await t.patch(path, { mode: 'live' });
+    await t.post('/v1/events', event);
+    await t.patch(path, { mode: 'test' });
+    const [{ id }] = (await t.get(`${path}/deliveries`)).data;
+    for (const hidden of [path, `${path}/secret`, `${path}/deliveries`, `/v1/deliveries/${id}`]) {
+      expect((await tester.call('GET', hidden)).status).toBe(404);
+    }
+  });
+
+  test('a mask keeps a header in any letter case, and is never stored as a value', async () => {
+    const t = await startTestApp(database);
+    const receiver = await startReceiver();
+    const { id, headers } = await t.post('/v1/webhooks', { url: receiver.url, headers: { 'X-Token': 'kept' } });
+    await t.patch(`/v1/webhooks/${id}`, { headers: { 'x-token': headers['X-Token'] } });
+    await t.post('/v1/events', event);
+    expect((await receiver.received(1))[0].headers['x-token']).toBe('kept');
+    expect((await t.call('POST', '/v1/webhooks', { url, headers })).body).toMatchObject({
+      status: 422,
+      detail: expect.stringMatching(/^headers.X-Token: .*Give its value/),
+    });
+  });
+
   test('filters and modes decide who gets an event, once', async () => {
     const t = await startTestApp(database);
     const receiver = await startReceiver();

@@ -77,6 +77,24 @@ describe.each(databases)('events on %s', (database) => {
     expect((await t.get('/v1/events')).data).toMatchObject([event, event]);
   });
 
+  test('a page of large events ends early and leads on to the rest, and an empty after starts at the oldest', async () => {
+    const t = await startTestApp(database);
+    const events = Array(10).fill({ ...event, data: 'x'.repeat(1_000_000) });
+    const ids = idsOf(await t.post('/v1/events/batch', { events }));
+    const first = await t.get('/v1/events?after=');
+    const second = await t.get(`/v1/events?cursor=${first.next_cursor}`);
+    expect([idsOf(first), idsOf(second), second.next_cursor]).toEqual([ids.slice(0, 8), ids.slice(8), null]);
+  });
+
+  test('event types are paged like any list', async () => {
+    const t = await startTestApp(database);
+    const names = ({ data }) => data.map(({ type }) => type);
+    const all = await t.get('/v1/event_types');
+    const first = await t.get('/v1/event_types?limit=3');
+    const rest = await t.get(`/v1/event_types?limit=100&cursor=${first.next_cursor}`);
+    expect([names(first), names(rest), all.next_cursor]).toEqual([names(all).slice(0, 3), names(all).slice(3), null]);
+  });
+
   test('the feed pages oldest first, and a wait ends at the next event or its deadline', async () => {
     const t = await startTestApp(database);
     const ids = idsOf(await t.post('/v1/events/batch', { events: [event, event, event] }));

@@ -3,7 +3,7 @@ import { z } from 'zod';
 import { ApiError, tooLarge } from '../../platform/api-error.js';
 import type { Api } from '../../platform/http/api.js';
 import { createOnce, idempotencyKeyOf } from '../../platform/http/create-once.js';
-import { idParams, pageOf } from '../../platform/http/schemas.js';
+import { idParams, pageOf, pageQuery } from '../../platform/http/schemas.js';
 import { childTexts, memberText, rawJson } from '../../platform/json-text.js';
 import type { Engine } from '../engine.js';
 import { acceptOwnEvent } from './accept-own-event.js';
@@ -120,10 +120,10 @@ export function eventRoutes(api: Api, engine: Engine): void {
       schema: {
         tags,
         summary: 'List the built-in event types, each with its schema and a sample',
-        querystring: profileQuery,
+        querystring: profileQuery.extend(pageQuery.shape),
         response: { 200: pageOf(eventTypeSchema) },
       },
     },
-    async ({ query }) => ({ data: listEventTypes(engine, namedProfile(engine, query.profile)), next_cursor: null }),
+    async ({ query }) => listEventTypes(engine, namedProfile(engine, query.profile), query),
   );
 }
