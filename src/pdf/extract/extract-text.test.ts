@@ -53,8 +53,15 @@ test.each([
   ['ltr', 'Привет, мир'],
   ['rtl', 'שלום עולם 2024 טוב'],
   ['rtl', 'مرحبا بكم في البيت'],
+  ['rtl', 'لا سلام يا حَبيبي'],
+  ['rtl', 'שלום (בדיקה) עולם'],
+  ['ltr', 'नमस्ते दुनिया किताब हिन्दी'],
 ])('keeps the %s text "%s"', async (direction, text) => {
   expect(await textOf(await printHtml(`<p dir=${direction}>${text}`))).toBe(`${text}\n\f`);
+});
+
+test("spells out Unicode's own Arabic ligatures in the order of reading", async () => {
+  expect(await textOf(await printHtml('<p dir=rtl>\ufeb3\ufefc\ufee1'))).toBe('سلام\n\f');
 });
 
 test('ends each chosen page with a form feed, and points to OCR for a page without text', async () => {

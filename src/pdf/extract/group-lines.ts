@@ -1,3 +1,4 @@
+import { rightToLeft } from '../pdfium/in-reading-order.js';
 import type { Box, Word } from '../pdfium/read-words.js';
 import { enclose, heightOf, median, middleOf, overlapDown, runsOf } from './geometry.js';
 
@@ -14,7 +15,6 @@ export interface Line extends Phrase {
 
 /** In font sizes: above the 0.6 of a typewriter's space, and below the gutter between columns. */
 const widestSpace = 0.75;
-const rightToLeft = /[\p{Script=Arabic}\p{Script=Hebrew}\p{Script=Syriac}\p{Script=Thaana}]/u;
 
 function toLine(unsorted: Word[]): Line {
   const words = unsorted.toSorted((a, b) => a.left - b.left);
@@ -48,6 +48,19 @@ export function readsRightToLeft(words: Word[]): boolean {
   return lettered.filter((word) => rightToLeft.test(word.text)).length * 2 > lettered.length;
 }
 
+/** Some files give a mirrored bracket's meaning and others its shape, so only their order tells which way they face. */
+function faceBrackets(text: string, open: string, close: string): string {
+  const brackets = [...text].filter((letter) => letter === open || letter === close);
+  if (brackets[0] !== close || brackets.at(-1) !== open) return text;
+  return [...text].map((letter) => (letter === open ? close : letter === close ? open : letter)).join('');
+}
+
+/** PDFium may end its line at a ligature, which leaves a right-to-left word in parts that touch. */
+function areOneWord(word: Word, previous: Word): boolean {
+  const touches = Math.abs(previous.left - word.right) < 0.1 * heightOf(word);
+  return touches && rightToLeft.test(previous.text) && rightToLeft.test(word.text);
+}
+
 /** The text of words that are sorted from left to right, in the order in which they are read. */
 export function textOf(words: Word[]): string {
   const backwards = readsRightToLeft(words);
@@ -55,10 +68,10 @@ export function textOf(words: Word[]): string {
   const runs = runsOf(words, (word, previous) => isBackward(word) === isBackward(previous)).map((run) =>
     run.some(isBackward) ? run.toReversed() : run,
   );
-  return (backwards ? runs.toReversed() : runs)
-    .flat()
-    .map((word) => word.text)
+  const text = runsOf((backwards ? runs.toReversed() : runs).flat(), areOneWord)
+    .map((parts) => parts.map((part) => part.text).join(''))
     .join(' ');
+  return backwards ? faceBrackets(faceBrackets(text, '(', ')'), '[', ']') : text;
 }
 
 /** Words that are not upright, in the order of drawing. */

@@ -42,6 +42,13 @@ describe.skipIf(pdfSamples.length === 0)('real files', () => {
     }
   });
 
+  test('a word that one glyph stands for is read forwards, and glyphs without text add no Greek', async () => {
+    const arabic = pdfSamples.find(({ name }) => name === 'habibi.pdf');
+    const text = (await extract([inputOf(arabic)], { kind: 'text' }, convertContext())).outputs[0].bytes.toString();
+    expect(text.match(/[\u0600-\u06ff]+/g)).toEqual(['حَبيبي', 'حَبيبي']);
+    expect(text).not.toMatch(/\p{Script=Greek}/u);
+  });
+
   test('form values are drawn and read', async () => {
     const form = pdfSamples.find(({ name }) => name === 'libreoffice-form.pdf');
     expect((await extract([inputOf(form)], { kind: 'text' }, convertContext())).outputs[0].bytes.toString()).toContain(
