@@ -31,6 +31,8 @@ test('render and every tool, each on the output of the one before', async () => 
     stderr: expect.stringContaining('password_required'),
   });
   expect(existsSync(at('no.pdf'))).toBe(false);
+  await ok('protect locked.pdf --current-password open --password other -o changed.pdf');
+  expect(text('changed.pdf', { password: 'other' })).toContain('Beta');
   await ok('unlock locked.pdf -o open.pdf', { env: { PAPERHOOK_PDF_PASSWORD: 'boss' } });
   const job = await json('compress - --level small -o small.pdf', { input: readFileSync(at('open.pdf')) });
   expect(pageCount(at(job.outputs[0].path))).toBe(2);

@@ -23,12 +23,12 @@ export function register(cli: Cli): void {
     // `protect` sets a password; every other tool opens its inputs with one.
     if (name !== 'protect') command.addOption(password('opens an encrypted input'));
     return command.action(async (given: string | string[], flags) => {
-      const { output, force, save, image, password, ownerPassword, ...options } = flags;
+      const { output, force, save, image, password, ownerPassword, currentPassword, ...options } = flags;
       if (name === 'protect') Object.assign(options, { password, owner_password: ownerPassword });
       if (name === 'convert') options.to ??= formats[extname(output).toLowerCase()] ?? 'pdf';
       if (name === 'watermark' && !image === !options.text) throw new CliError('Give either --text or --image.');
       const sources = [given, image ?? []].flat();
-      const { inputs, files } = await openInputs(sources, name === 'protect' ? undefined : password);
+      const { inputs, files } = await openInputs(sources, name === 'protect' ? currentPassword : password);
       await checkDestination({ output, force }, sources);
       await runJob(cli, { tool: name, options, inputs, save } as NewJob, { output, force }, files);
     });
@@ -57,6 +57,7 @@ export function register(cli: Cli): void {
 
   tool('protect', '<input>', 'Encrypt a PDF with AES-256', 'a.pdf --password s3cret -o locked.pdf')
     .addOption(password('needed to open the result'))
+    .option('--current-password <password>', 'opens an encrypted input')
     .option('--owner-password <password>', 'lifts the limits of --permissions')
     .option('--permissions <names>', 'none, or of print, copy, modify, annotate, fill_forms, assemble', (text) =>
       text === 'none' ? [] : list(text),
