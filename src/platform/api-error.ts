@@ -8,7 +8,8 @@ export class ApiError extends Error {
     readonly extra: Record<string, unknown> = {},
     options?: ErrorOptions,
   ) {
-    super(detail, options);
+    // A shortened quotation can end in half an emoji, which strict JSON readers refuse.
+    super(detail.replace(/\p{Surrogate}/gu, ''), options);
     this.name = 'ApiError';
   }
 }

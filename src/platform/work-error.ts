@@ -7,7 +7,8 @@ export class WorkError extends Error {
     readonly place?: { part: 'template' | 'header' | 'footer'; line: number },
     options?: ErrorOptions,
   ) {
-    super(message, options);
+    // A shortened quotation can end in half an emoji, which a strict receiver could not parse.
+    super(message.replace(/\p{Surrogate}/gu, ''), options);
     this.name = 'WorkError';
   }
 }
