@@ -12,7 +12,7 @@ export const noSuch = (field: string, kind: string, id: string | number): ApiErr
 export async function findStoredInput(
   { database, documents }: JobContext,
   owner: Owner,
-  { document_id, job_id = '', output }: JobInput,
+  { document_id, job_id = '', output }: Omit<JobInput, 'data'>,
   field: string,
 ): Promise<{ name: string; key: string }> {
   if (document_id !== undefined) {

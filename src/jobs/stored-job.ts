@@ -2,9 +2,12 @@ import type { JobError, JobEventData, JobInput, JobStatus } from './schemas.js';
 
 // The shapes of the JSON in a job's columns.
 
+/** Here and in the options of a render, `data` is the JSON text that was sent. */
+export type StoredInput = Omit<JobInput, 'data'> & { data?: string | undefined };
+
 export interface JobRequest {
   options: Record<string, unknown>;
-  inputs: JobInput[];
+  inputs: StoredInput[];
   save: boolean;
 }
 

@@ -4,13 +4,12 @@ export { checkSealIdentity, generateSealIdentity, type Mark, type SealIdentity }
 export * from './render/index.js';
 export {
   createToolRunner,
-  type RunLimits,
   type RunRequest,
   type RunResult,
   type ToolRunner,
   type ToolRunnerSettings,
 } from './runner/create-tool-runner.js';
 export type { RunInput, RunOutput } from './runner/messages.js';
-export { type ToolName, toolInputCounts, toolOptions, toolPasswordFields } from './runner/operations.js';
+export { type ToolName, toolInputCounts, toolOptions } from './runner/operations.js';
 export type { PrintHtml } from './runner/tool-process.js';
 export type { PdfFacts } from './tool.js';

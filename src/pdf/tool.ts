@@ -3,6 +3,8 @@ export interface ToolInput {
   name: string;
   bytes: Uint8Array;
   password?: string | undefined;
+  /** The output gets none of its protection, and no warning says so. */
+  dropsProtection?: boolean | undefined;
 }
 
 export interface ToolOutput {
@@ -11,6 +13,8 @@ export interface ToolOutput {
   contentType: string;
   /** Null for an output that has no pages, such as text. */
   pages: number | null;
+  /** The input's password, where the output needs it too. */
+  password?: string | undefined;
 }
 
 export interface ToolResult {

@@ -31,5 +31,9 @@ export async function createJob(context: JobContext, request: FastifyRequest): P
     return receiveForm(context, request, { maxFiles }, (form) => accept(readJobForm(limits, form), form.content));
   }
   const body = parseInput(createJobBody, request.body);
-  return accept({ body, metadata: body.metadata ? readMetadata(limits, request.bodyText, '') : null });
+  return accept({
+    body,
+    bodyText: () => request.bodyText,
+    metadata: body.metadata ? readMetadata(limits, request.bodyText, '') : null,
+  });
 }

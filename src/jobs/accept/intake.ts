@@ -5,14 +5,15 @@ import { findTemplate } from '../../templates/index.js';
 import type { JobContext } from '../context.js';
 import { findStoredInput, noSuch } from '../find-stored-input.js';
 import { nameInUrl } from '../run/download-input.js';
-import type { JobInput } from '../schemas.js';
-import type { TemplateFacts, Uploads } from '../stored-job.js';
+import type { StoredInput, TemplateFacts, Uploads } from '../stored-job.js';
 import type { JobRow, TemplateCopyRow } from '../tables.js';
 import { checkPrograms } from './check-programs.js';
 import { type JobBody, readJobBody } from './read-job-body.js';
 
 export interface GivenJob {
   body: JobBody;
+  /** The body as JSON text. Finding it in a batch takes a pass over all items, so it is asked for only where needed. */
+  bodyText(): string;
   metadata: string | null;
   /** The files that came with the call, for its first `upload` inputs. */
   fileKeys?: string[];
@@ -34,10 +35,10 @@ export class Intake {
     this.createdAt = context.clock.now();
   }
 
-  async add({ body, metadata, fileKeys = [] }: GivenJob): Promise<JobRow> {
+  async add({ body, bodyText, metadata, fileKeys = [] }: GivenJob): Promise<JobRow> {
     const { context, batchId } = this;
     const at = batchId === null ? '' : `items[${this.jobs.length}].`;
-    const request = readJobBody(context.limits, body, at);
+    const request = readJobBody(context.limits, body, bodyText, at);
     if (body.preview && (this.owner.livemode || batchId !== null || body.save)) {
       throw invalid(`${at}preview`, 'is for a single job in test mode, without save. Use a test key, or leave it out.');
     }
@@ -85,7 +86,7 @@ export class Intake {
     return [...this.#templates].map(([template_id, { content }]) => ({ holder_id, template_id, content }));
   }
 
-  async #nameOf(input: JobInput, field: string): Promise<string> {
+  async #nameOf(input: StoredInput, field: string): Promise<string> {
     if (input.upload !== undefined) return input.upload;
     if (input.url !== undefined) return nameInUrl(input.url);
     if (input.template_id !== undefined) return `${await this.#copyTemplate(input.template_id, field)}.pdf`;

@@ -2,7 +2,7 @@ import type { z } from 'zod';
 import { type ToolName, toolInputCounts, toolOptions } from '../../pdf/index.js';
 import { formatBytes, invalid, tooLarge } from '../../platform/api-error.js';
 import { parseInput } from '../../platform/http/parse-input.js';
-import { memberText } from '../../platform/json-text.js';
+import { childTexts, memberText } from '../../platform/json-text.js';
 import type { Limits } from '../../platform/limits.js';
 import type { createJobBody } from '../schemas.js';
 import type { JobRequest } from '../stored-job.js';
@@ -19,7 +19,7 @@ export function readMetadata(limits: Limits, objectText: string, at: string): st
 }
 
 /** Checks what the schema cannot, short of looking anything up. */
-export function readJobBody(limits: Limits, body: JobBody, at: string): JobRequest {
+export function readJobBody(limits: Limits, body: JobBody, bodyText: () => string, at: string): JobRequest {
   const save = body.save ?? false;
   if (body.tool === 'render') {
     const { options } = body;
@@ -27,7 +27,8 @@ export function readJobBody(limits: Limits, body: JobBody, at: string): JobReque
     if (Buffer.byteLength(options[source] ?? '') > limits.htmlBytes) {
       throw tooLarge(`${at}options.${source}`, formatBytes(limits.htmlBytes));
     }
-    return { options, inputs: [], save };
+    const data = options.data && memberText(memberText(bodyText(), 'options') as string, 'data');
+    return { options: { ...options, data }, inputs: [], save };
   }
 
   const { inputs } = body;
@@ -43,5 +44,10 @@ export function readJobBody(limits: Limits, body: JobBody, at: string): JobReque
   }
   const makesPdf = tool === 'convert' ? options.to === 'pdf' : tool !== 'extract' || options.kind === 'ocr';
   if (save && !makesPdf) throw invalid(`${at}save`, 'the library keeps PDFs, and this job makes none. Leave it out.');
-  return { options, inputs, save };
+  const texts = inputs.some(({ data }) => data) ? childTexts(memberText(bodyText(), 'inputs') as string) : [];
+  const stored = inputs.map((input, index) => ({
+    ...input,
+    data: input.data && memberText(texts[index] as string, 'data'),
+  }));
+  return { options, inputs: stored, save };
 }

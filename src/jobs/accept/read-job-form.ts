@@ -30,6 +30,7 @@ export function readJobForm(limits: Limits, { fields, files }: Form): GivenJob {
   }
   return {
     body,
+    bodyText: () => `{"options":${fields.options || null},"inputs":${fields.inputs || null}}`,
     metadata: body.metadata ? readMetadata(limits, `{"metadata":${fields.metadata}}`, '') : null,
     fileKeys: files.map(({ key }) => key),
   };

@@ -28,11 +28,12 @@ export function createBatch(
     let itemTexts: string[] | undefined;
     for (const [index, body] of items.entries()) {
       if (index % ITEMS_PER_TURN === 0) await nextTurn();
-      if (body.metadata) itemTexts ??= childTexts(memberText(bodyText, 'items') as string);
-      const text = body.metadata
-        ? readMetadata(context.limits, itemTexts?.[index] as string, `items[${index}].`)
-        : null;
-      await intake.add({ body, metadata: text });
+      const itemText = (): string => {
+        itemTexts ??= childTexts(memberText(bodyText, 'items') as string);
+        return itemTexts[index] as string;
+      };
+      const text = body.metadata ? readMetadata(context.limits, itemText(), `items[${index}].`) : null;
+      await intake.add({ body, bodyText: itemText, metadata: text });
     }
     return {
       id,

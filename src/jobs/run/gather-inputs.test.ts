@@ -90,7 +90,7 @@ describe.each(databases)('inputs on %s', (database) => {
     expect(await textOf(await rotate(locked('')))).toEqual(['Secret']);
     expect((await rotate(locked('pässword'))).error.code).toBe('password_required');
     expect((await rotate(locked('pässword'), 'guess')).error.code).toBe('wrong_password');
-    expect(await textOf(await rotate(locked('pässword'), 'pässword'))).toEqual(['Secret']);
+    expect(await textOf(await rotate(locked('pässword'), 'pässword'), { password: 'pässword' })).toEqual(['Secret']);
   });
 
   test('passwords are stored encrypted, and only until the job ends', async () => {
@@ -165,6 +165,37 @@ describe.each(databases)('inputs on %s', (database) => {
     expect(pdfInfo(Buffer.from(await response.arrayBuffer())).Pages).toBe('1');
     expect(await eventTypesOf(api)).toEqual(['job.completed']);
   });
+});
+
+test("a job's steps share its time", async () => {
+  const t = await startTestApp('sqlite');
+  const [slow, never] = [await startHeldSite(), await startHeldSite()];
+  const { id } = await t.post('/v1/jobs', { tool: 'merge', inputs: [{ url: slow.url }, { url: never.url }] });
+  await slow.until('asked');
+  t.clock.advance(MINUTE);
+  slow.release();
+  await never.until('asked');
+  await t.advance(MINUTE);
+  expect((await t.get(`/v1/jobs/${id}`)).error).toMatchObject({
+    code: 'timeout',
+    message: expect.stringContaining('inputs[1]'),
+  });
+});
+
+test.each([
+  ['the tool', () => [], 'Work on "held"'],
+  ['a template', (template_id) => [{ template_id }], 'inputs[1]: '],
+])('%s gets only the time that fetching has left', async (_, more, culprit) => {
+  const t = await startTestApp('sqlite');
+  const template = await t.post('/v1/templates', { name: 'a', html: '{% for i in 1..9999 %}{{ i }} {% endfor %}' });
+  const slow = await startHeldSite();
+  const { id } = await t.post('/v1/jobs', { tool: 'merge', inputs: [{ url: slow.url }, ...more(template.id)] });
+  await slow.until('asked');
+  t.clock.advance(2 * MINUTE - 1);
+  slow.release();
+  const { error } = await t.get(`/v1/jobs/${id}?wait=60`);
+  expect(error).toMatchObject({ code: 'timeout', message: expect.stringContaining(culprit) });
+  expect(error.message).toContain('time limit of 120 s');
 });
 
 test('a job stops fetching once its files could not fit in memory', async () => {

@@ -13,7 +13,7 @@ export async function produceOutputs(workspace: Workspace, request: JobRequest):
   const { context, job } = workspace;
   const isTest = await context.quotas.marksAsTest(context.database, ownerOf(job));
   if (job.tool === 'render') {
-    const { name, bytes, pages } = await renderDocument(workspace, request.options, workspace.signal);
+    const { name, bytes, pages } = await renderDocument(workspace, request.options);
     if (!isTest) return [{ name, bytes, pages, contentType: PDF }];
     return [await markAsTest(workspace, { name, path: await workspace.write(bytes) })];
   }
@@ -38,7 +38,9 @@ async function runMarked(
   const toImages = tool === 'convert' && options.to !== 'pdf';
   const marked: RunOutput[] = [];
   if (toImages || tool === 'protect' || tool === 'split') {
-    for (const input of inputs) {
+    for (const given of inputs) {
+      // Images have no password and `protect` sets its own, so the steps before them must not keep or mention the old one.
+      const input = { ...given, dropsProtection: tool !== 'split' };
       const [pdf] = toImages ? await workspace.runTool(tool, { to: 'pdf', format: options.format }, [input]) : [input];
       marked.push(await markAsTest(workspace, pdf as RunInput));
     }

@@ -4,13 +4,13 @@ import type { StoredTemplate } from '../../templates/index.js';
 import type { JobRequest } from '../stored-job.js';
 import type { Workspace } from './workspace.js';
 
-type Source = RenderOptions & { html?: string; url?: string; twig?: string; template_id?: number; data?: object };
+type Source = RenderOptions & { html?: string; url?: string; twig?: string; template_id?: number; data?: string };
 
 async function fillTemplate(
-  { context, job, timeoutMs }: Workspace,
-  { template_id, data = {}, ...given }: Source & { template_id: number },
-  signal: AbortSignal,
+  workspace: Workspace,
+  { template_id, data = '{}', ...given }: Source & { template_id: number },
 ): Promise<RenderRequest> {
+  const { context, job } = workspace;
   const { content } = await context.database.db
     .selectFrom('job_templates')
     .select('content')
@@ -25,32 +25,28 @@ async function fillTemplate(
     html,
     header = options.header,
     footer = options.footer,
-  } = await context.sandbox.fill(parts, data, { signal, timeoutMs });
+  } = await workspace.timed((limit) => context.sandbox.fill(parts, data, limit));
   return { filename: name.replace(/[/\\]/g, '-'), ...options, html, header, footer, ...given } as RenderRequest;
 }
 
-async function fillTwig(
-  { context, timeoutMs }: Workspace,
-  { twig, data = {}, ...given }: Source,
-  signal: AbortSignal,
-): Promise<RenderRequest> {
+async function fillTwig(workspace: Workspace, { twig, data = '{}', ...given }: Source): Promise<RenderRequest> {
   if (twig === undefined) return given as RenderRequest;
   const parts = { html: twig, header: given.header, footer: given.footer };
-  return { ...given, ...(await context.sandbox.fill(parts, data, { signal, timeoutMs })) } as RenderRequest;
+  const filled = await workspace.timed((limit) => workspace.context.sandbox.fill(parts, data, limit));
+  return { ...given, ...filled } as RenderRequest;
 }
 
 export async function renderDocument(
   workspace: Workspace,
   options: JobRequest['options'],
-  signal: AbortSignal,
 ): Promise<{ name: string; bytes: Uint8Array; pages: number }> {
   const { template_id, ...source } = options as Source;
   const request =
     template_id === undefined
-      ? await fillTwig(workspace, source, signal)
-      : await fillTemplate(workspace, { ...source, template_id }, signal);
+      ? await fillTwig(workspace, source)
+      : await fillTemplate(workspace, { ...source, template_id });
   const { renderer } = workspace.context;
-  const { bytes, pages, warnings } = await renderer.render(request, { signal, timeoutMs: workspace.timeoutMs });
+  const { bytes, pages, warnings } = await workspace.timed((limit) => renderer.render(request, limit));
   workspace.warn(warnings);
   return { name: `${cleanFileName((request.filename ?? '').replace(/\.pdf$/i, ''), 'document')}.pdf`, bytes, pages };
 }

@@ -11,7 +11,7 @@ import {
   shareApp,
   startHeldSite,
 } from '../../../test/support/jobs.js';
-import { pdfText } from '../../../test/support/pdf-judges.js';
+import { pdfText, qpdf } from '../../../test/support/pdf-judges.js';
 import { startSite } from '../../../test/support/site.js';
 import { databases, startTestApp } from '../../../test/support/test-app.js';
 import { MINUTE, SECOND } from '../../platform/clock.js';
@@ -173,6 +173,19 @@ test('on a plan, all that a test key makes is marked, and a failed job costs not
     expect(letters(await output(body))).toBe('ESTTa');
   }
   expect(letters(await output(onFile('protect', { password: 'x' })), { password: 'x' })).toBe('ESTTa');
+
+  const locked = qpdf(pdfOf('a'), ['--encrypt', 'old', 'owner', '256', '--'], ['-']);
+  for (const [tool, options, password, warnings] of [
+    ['protect', { password: 'new' }, 'new', []],
+    ['rotate', {}, 'old', [expect.stringContaining('needs a password')]],
+    ['split', {}, 'old', [expect.stringContaining('needs a password')]],
+  ]) {
+    const body = formOf({ tool, options, inputs: [{ upload: 'a.pdf', password: 'old' }] }, { 'a.pdf': locked });
+    const job = await t.post('/v1/jobs?wait=60', body, { 'paperhook-mode': 'test' });
+    expect(job.warnings).toEqual(warnings);
+    expect(JSON.stringify(job)).not.toContain('"old"');
+    expect(letters(await download(job.outputs[0]), { password })).toBe('ESTTa');
+  }
 
   expect((await t.post('/v1/jobs?wait=60', formOf({ tool: 'merge' }, { 'a.pdf': 'No' }))).status).toBe('failed');
   const toImage = onFile('convert', { to: 'png', dpi: 20 });

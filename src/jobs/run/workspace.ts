@@ -3,21 +3,40 @@ import { rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { RunInput, RunResult, ToolName } from '../../pdf/index.js';
 import { SECOND } from '../../platform/clock.js';
+import type { TimeLimit } from '../../platform/time-limit.js';
 import type { JobContext } from '../context.js';
 import type { JobRow } from '../tables.js';
 
-/** One run of a job: what it has borrowed and written on this node, and the warnings of its steps. */
+/** One run of a job: what it has borrowed and written on this node, and the time and warnings of its steps. */
 export class Workspace {
   readonly warnings = new Set<string>();
-  readonly timeoutMs: number;
+  #spentMs = 0;
   readonly #cleanUps: (() => Promise<unknown>)[] = [];
 
   constructor(
     readonly context: JobContext,
     readonly job: JobRow,
     readonly signal: AbortSignal,
-  ) {
-    this.timeoutMs = context.limits.jobSeconds * SECOND;
+  ) {}
+
+  /** Runs a step on what is left of the job's time. Its wait for a turn is not counted. */
+  async timed<Result>(step: (limit: TimeLimit) => Promise<Result>): Promise<Result> {
+    const { clock, limits } = this.context;
+    const timeoutMs = limits.jobSeconds * SECOND;
+    let startedAt: number | undefined;
+    const start = (): number => {
+      startedAt ??= clock.now();
+      return Math.max(timeoutMs - this.#spentMs, 0);
+    };
+    const restart = (): void => {
+      this.#spentMs = 0;
+      startedAt = clock.now();
+    };
+    try {
+      return await step({ signal: this.signal, timeoutMs, shared: { start, restart } });
+    } finally {
+      if (startedAt !== undefined) this.#spentMs += clock.now() - startedAt;
+    }
   }
 
   warn(warnings: string[]): void {
@@ -43,8 +62,7 @@ export class Workspace {
   }
 
   async runTool(tool: ToolName, options: object, inputs: RunInput[]): Promise<RunResult['outputs']> {
-    const { signal, timeoutMs } = this;
-    const result = await this.context.runner.run({ tool, options, inputs }, { signal, timeoutMs });
+    const result = await this.timed((limit) => this.context.runner.run({ tool, options, inputs }, limit));
     this.#cleanUps.push(result.dispose);
     this.warn(result.warnings);
     return result.outputs;

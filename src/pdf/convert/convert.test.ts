@@ -3,7 +3,7 @@ import { expect, test } from 'vitest';
 import { convertContext, file } from '../../../test/support/convert-context.js';
 import { pdfInfo, pdfText, qpdf, qpdfJson, qpdfProblems } from '../../../test/support/pdf-judges.js';
 import { printHtml } from '../../../test/support/renderer.js';
-import { pageSizes, renderPageImage } from '../pdfium/index.js';
+import { renderPageImage } from '../pdfium/index.js';
 import { convert } from './convert.js';
 import { textToHtml } from './text-to-html.js';
 
@@ -30,6 +30,16 @@ test('joins Markdown, HTML, plain text and a PDF in order', async () => {
   const text = (page) => pdfText(output.bytes, { page, layout: true }).replace(/\s+/g, ' ').trim();
   expect([1, 2, 3].map(text)).toEqual(['Café plan Top old A B one two done 1', 'Zoë & co', '<b>kept</b> *too* 1']);
   expect(JSON.stringify(qpdfJson(output.bytes).qpdf)).toContain('"/Link"');
+});
+
+test('a Markdown table wider than the page loses no column', async () => {
+  const cells = Array.from({ length: 16 }, (_, index) => `value_${index}_12345`);
+  const row = (texts) => `|${texts.join('|')}|\n`;
+  const markdown = row(cells.map(() => 'h')) + row(cells.map(() => '---')) + row(cells);
+  const [{ bytes }] = (await run([file('a.md', markdown)], { to: 'pdf' })).outputs;
+  const letters = (text) => [...text.replace(/[\sh]/g, '')].sort().join('');
+  const pageNumber = '1';
+  expect(letters(pdfText(bytes))).toBe(letters(cells.join('') + pageNumber));
 });
 
 test('reads text however it was saved, or says that it cannot', () => {
@@ -71,13 +81,8 @@ test('draws an outsize page smaller, and says so', async () => {
   expect(warnings).toEqual([expect.stringContaining('too large for 600 dpi')]);
 });
 
-test('measures and draws a page as it is displayed', async () => {
+test('draws a page as it is displayed', async () => {
   const turned = file('turned.pdf', qpdf(await sheets, ['--rotate=+90:2'], ['-']));
-  expect((await pageSizes(turned)).map(({ width, height }) => `${width}x${height}`)).toEqual([
-    '144x72',
-    '72x144',
-    '144x72',
-  ]);
   const { bytes } = await renderPageImage(turned, { page: 2, width: 50 });
   expect(await sharp(bytes).metadata()).toMatchObject({ format: 'png', width: 50, height: 100 });
   await expect(renderPageImage(turned, { page: 4, width: 50 })).rejects.toMatchObject({ code: 'invalid_options' });
@@ -103,5 +108,4 @@ test('fails with a stable code and the name of the file', async () => {
   }
   const readable = [{ ...file('a', encrypt('sésame')), password: 'sésame' }, file('b', encrypt(''))];
   expect((await run(readable, { to: 'png' })).outputs).toHaveLength(6);
-  await expect(run([file('a', pdf)], { to: 'pdf', pages: '1' })).rejects.toThrow('options.pages does not apply');
 });

@@ -1,6 +1,6 @@
 import { isUtf8 } from 'node:buffer';
 import { decodeBuffer } from 'encoding-sniffer';
-import { Marked } from 'marked';
+import { Marked, Renderer, type Tokens } from 'marked';
 import { WorkError } from '../../platform/work-error.js';
 import type { ToolInput } from '../tool.js';
 import type { TextKind } from './identify-file.js';
@@ -22,11 +22,31 @@ function decode({ name, bytes }: ToolInput, kind: TextKind): string {
   return text.replace(/\r\n?/g, '\n');
 }
 
+/** About what fits across a page, with three letters for each cell's padding. */
+const lettersAcross = 80;
+
+/** The browser would cut such a table off. Others keep their words whole, which breaking anywhere would not. */
+function isTooWide({ header, rows }: Tokens.Table): boolean {
+  const longest = header.map(() => 0);
+  for (const row of [header, ...rows]) {
+    for (const [column, { text }] of row.entries()) {
+      // A link's address is not printed, and Chinese and Japanese break between any two letters.
+      for (const word of text.split(/\]\([^\s)\]]*\)|[\s\u3040-\u9fff]/))
+        longest[column] = Math.max(longest[column] ?? 0, word.length);
+    }
+  }
+  return longest.reduce((sum, letters) => sum + letters + 3, 0) > lettersAcross;
+}
+
 /** Headings get the anchors that GitHub gives them, so that a table of contents works. */
 function markdownToHtml(markdown: string): string {
   const uses = new Map<string, number>();
   return new Marked({
     renderer: {
+      table(token): string {
+        const html = Renderer.prototype.table.call(this, token);
+        return isTooWide(token) ? `<div class="wide">${html}</div>` : html;
+      },
       heading({ tokens, depth }): string {
         const html = this.parser.parseInline(tokens);
         const slug = html

@@ -38,7 +38,7 @@ export async function compress(
   const bytes = writePdf(document, { substitute: createDeduplicator(document) });
   if (bytes.length < input.bytes.length) return editedResult(document, filename, bytes);
   return {
-    outputs: [pdfOutput(filename ?? input.name, input.bytes, document.pages.length)],
+    outputs: [pdfOutput(filename ?? input.name, input.bytes, document)],
     warnings: [`"${input.name}" could not be made smaller at the level "${level}", so it is unchanged.`],
   };
 }

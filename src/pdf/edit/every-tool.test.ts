@@ -49,17 +49,18 @@ test.each(pdfSamples)('every tool gives a sound and whole file from $name', asyn
   const pages = pageCount(sample.path, sample);
   for (const [tool, options] of edits) {
     const { pdf, outputs } = await run(tool, [sample], options);
-    expect([outputs[0].pages, pageCount(pdf, options)], tool).toEqual([pages, pages]);
+    const access = { password: options.password ?? (tool === 'unlock' ? undefined : sample.password) };
+    expect([outputs[0].pages, pageCount(pdf, access)], tool).toEqual([pages, pages]);
     if (tool === 'unlock' && !sample.password) continue;
-    expect(qpdfProblems(pdf, options), tool).toBe('');
+    expect(qpdfProblems(pdf, access), tool).toBe('');
     if (tool === 'split')
       expect(
-        pagePixels(pdf, { page: pages, dpi: 30 }).data.equals(
+        pagePixels(pdf, { ...access, page: pages, dpi: 30 }).data.equals(
           pagePixels(sample.path, { ...sample, page: pages, dpi: 30 }).data,
         ),
       ).toBe(true);
     if (tool !== 'compress') continue;
     expect(pdf.length).toBeLessThanOrEqual(statSync(sample.path).size);
-    expect(pdfText(pdf)).toBe(pdfText(sample.path, sample));
+    expect(pdfText(pdf, access)).toBe(pdfText(sample.path, sample));
   }
 });

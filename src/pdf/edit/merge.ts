@@ -14,7 +14,15 @@ export async function merge(inputs: ToolInput[], options: MergeOptions, context:
     checkPageLimit(`With "${input.name}" the merged file has`, pages, context.maxPages);
     documents.push(document);
   }
-  const warnings = documents.flatMap(rewriteWarnings);
+  const locked = documents.find(({ password }) => password);
+  // A PDF has one password, so the first stands for all.
+  const warnings = documents.flatMap((document) =>
+    rewriteWarnings(locked && document !== locked ? { ...document, encrypted: false, password: undefined } : document),
+  );
+  for (const { name, password } of documents) {
+    if (password && password !== locked?.password)
+      warnings.push(`"${name}" has another password than "${locked?.name}". Its own does not open the output.`);
+  }
   for (const { name, catalog } of documents) {
     if (catalog.getDict('AcroForm')?.has('XFA'))
       warnings.push(`"${name}" has an XFA form. Only its ordinary fields are kept.`);

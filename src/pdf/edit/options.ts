@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { parsePageRanges } from './page-ranges.js';
 
 const pageItem = z.union([z.int().min(1), z.string().max(2000)]);
-const pageRanges = z
+export const pageRanges = z
   .union([pageItem, z.array(pageItem).max(10_000)])
   .refine((ranges) => parsePageRanges(ranges) !== undefined, {
     error: 'Name pages from 1, such as "1-3, 7, 10-", "last", "odd" or "even"',

@@ -20,10 +20,42 @@ test.each(ciphers)('a file under %s needs its user password, if it has one', asy
   const named = expect.stringContaining('"locked.pdf"');
   await expect(open(locked)).rejects.toMatchObject({ code: 'password_required', message: named });
   await expect(open(locked, 'guess')).rejects.toMatchObject({ code: 'wrong_password', message: named });
-  for (const { pdf, warnings } of [await open(locked, 'pässword'), await open(locked, 'owner'), await open(lock(''))]) {
+  for (const password of ['pässword', 'owner']) {
+    expect(pdfText((await open(locked, password)).pdf, { password })).toBe(pdfText(report));
+  }
+  for (const { pdf, warnings } of [await open(lock('')), await open(lock(''), 'owner')]) {
     expect(pdfText(pdf)).toBe(pdfText(report));
     expect(warnings).toEqual([expect.stringContaining('was protected, and the output is not')]);
   }
+});
+
+const lockedWith = (password) => ({
+  name: `${password}.pdf`,
+  bytes: qpdf(report, ['--encrypt', password, 'owner', '256', '--'], ['-']),
+  password,
+});
+
+test.each([
+  ['merge', {}],
+  ['split', { ranges: ['1'] }],
+  ['watermark', { text: 'Draft' }],
+  ['compress', {}],
+  ['rotate', {}],
+  ['convert', { to: 'pdf' }],
+])('%s keeps the password that its input needs', async (tool, options) => {
+  const { pdf } = await run(tool, [lockedWith('sesame')], options);
+  expect(qpdfProblems(pdf)).toContain('invalid password');
+  expect(qpdfProblems(pdf, { password: 'sesame' })).toBe('');
+});
+
+test('a merge needs the first password among its inputs, and says so', async () => {
+  const { pdf, warnings } = await run('merge', [report, lockedWith('one'), lockedWith('two')]);
+  expect(qpdfProblems(pdf, { password: 'one' })).toBe('');
+  expect(qpdfProblems(pdf, { password: 'two' })).toContain('invalid password');
+  expect(warnings).toEqual([
+    expect.stringContaining('"one.pdf" needs a password'),
+    expect.stringContaining('"two.pdf" has another password'),
+  ]);
 });
 
 test('protect hides everything under AES-256, and unlock gives it back', async () => {

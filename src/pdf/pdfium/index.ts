@@ -1,2 +1,1 @@
-export { pageSizes } from './page-sizes.js';
 export { renderPageImage } from './render-page-image.js';

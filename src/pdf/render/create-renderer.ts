@@ -1,5 +1,6 @@
 import type { Log } from '../../platform/log.js';
 import type { Outbound } from '../../platform/outbound/index.js';
+import { startTime, type TimeLimit } from '../../platform/time-limit.js';
 import { createTurns } from '../../platform/turns.js';
 import { WorkError } from '../../platform/work-error.js';
 import { CommandError, CrashError } from './devtools.js';
@@ -10,7 +11,6 @@ import type { RenderRequest } from './render-options.js';
 import { Resources } from './resources.js';
 import { Tab } from './tab.js';
 
-type Limits = { signal?: AbortSignal; timeoutMs: number };
 type Settings = {
   outbound: Outbound;
   log: Log;
@@ -22,7 +22,7 @@ type Settings = {
 
 export type Renderer = {
   /** Rejects with a `WorkError`, or with the signal's reason. The time counts from when the document's turn comes. */
-  render(request: RenderRequest, limits: Limits): Promise<Rendered>;
+  render(request: RenderRequest, limit: TimeLimit): Promise<Rendered>;
   /** Why nothing can be rendered and what to do about it, or null. */
   unavailableReason(): string | null;
   close(): Promise<void>;
@@ -39,7 +39,7 @@ function timeoutError({ wait_for }: RenderRequest, timeoutMs: number): WorkError
     typeof wait_for === 'string'
       ? `Check that something on the page matches wait_for (${wait_for}).`
       : 'Look for a script that never ends or slow resources, or split the document.';
-  return new WorkError('timeout', `Rendering took longer than ${timeoutMs / 1000} s. ${advice}`);
+  return new WorkError('timeout', `Rendering passed the time limit of ${timeoutMs / 1000} s. ${advice}`);
 }
 
 export function createRenderer({ outbound, log, browserPath, scratchDir, concurrency }: Settings): Renderer {
@@ -123,11 +123,12 @@ export function createRenderer({ outbound, log, browserPath, scratchDir, concurr
 
   return {
     unavailableReason,
-    render: (request, { signal, timeoutMs }) =>
-      turns(signal, async () => {
+    render: (request, limit) =>
+      turns(limit.signal, async () => {
+        const { signal, timeoutMs } = limit;
         const stop = new AbortController();
         const cancel = (): void => stop.abort(signal?.reason);
-        const timer = setTimeout(() => stop.abort(timeoutError(request, timeoutMs)), timeoutMs);
+        const timer = setTimeout(() => stop.abort(timeoutError(request, timeoutMs)), startTime(limit));
         signal?.addEventListener('abort', cancel);
         try {
           signal?.throwIfAborted();

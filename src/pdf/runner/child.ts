@@ -35,7 +35,7 @@ function printHtml(html: string): Promise<Printed> {
 
 function writeOutputs(outputs: ToolOutput[], folder: string): RunOutput[] {
   let total = 0;
-  return outputs.map(({ name, bytes, contentType, pages }, index) => {
+  return outputs.map(({ name, bytes, contentType, pages, password }, index) => {
     total += bytes.length;
     if (total > maxOutputGiB * 2 ** 30) {
       throw new WorkError(
@@ -45,7 +45,7 @@ function writeOutputs(outputs: ToolOutput[], folder: string): RunOutput[] {
     }
     const path = join(folder, `output-${index}`);
     writeFileSync(path, bytes, { mode: 0o600 });
-    return { name, path, size: bytes.length, contentType, pages };
+    return { name, path, size: bytes.length, contentType, pages, password };
   });
 }
 
@@ -53,7 +53,7 @@ async function runTask({ tool, options, inputs, maxPages, folder }: Task): Promi
   const scratchDir = join(folder, 'scratch');
   mkdirSync(scratchDir);
   const run = (await loadTool[tool]()) as Tool<unknown>;
-  const files: ToolInput[] = inputs.map(({ name, path, password }) => ({ name, password, bytes: readFileSync(path) }));
+  const files: ToolInput[] = inputs.map(({ path, ...input }) => ({ ...input, bytes: readFileSync(path) }));
   const restartTimeLimit = (): void => send({ type: 'restart_time_limit' });
   const result = await run(files as ToolInputs, options, { maxPages, scratchDir, printHtml, restartTimeLimit });
   return { outputs: writeOutputs(result.outputs, folder), warnings: result.warnings, data: result.data };

@@ -1,5 +1,6 @@
 import { mkdir, mkdtemp, rm } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
+import type { TimeLimit } from '../../platform/time-limit.js';
 import type { PdfFacts } from '../tool.js';
 import type { RunInput, RunOutput } from './messages.js';
 import { checkRequest, type GivenOptions, type Operation } from './operations.js';
@@ -24,13 +25,6 @@ export interface RunRequest<Name extends Operation = Operation> {
   inputs: RunInput[];
 }
 
-export interface RunLimits {
-  /** Ends the work at once; `run` then rejects with the signal's reason. */
-  signal?: AbortSignal | undefined;
-  /** Counted from when a process takes the work up. */
-  timeoutMs: number;
-}
-
 export interface RunResult<Name extends Operation = Operation> {
   outputs: RunOutput[];
   warnings: string[];
@@ -40,7 +34,7 @@ export interface RunResult<Name extends Operation = Operation> {
 }
 
 export interface ToolRunner {
-  run<Name extends Operation>(request: RunRequest<Name>, limits: RunLimits): Promise<RunResult<Name>>;
+  run<Name extends Operation>(request: RunRequest<Name>, limit: TimeLimit): Promise<RunResult<Name>>;
   /** Ends all work and every process. */
   close(): Promise<void>;
 }
@@ -55,7 +49,7 @@ export function createToolRunner(settings: ToolRunnerSettings): ToolRunner {
   async function execute<Name extends Operation>(
     { tool, options: given, inputs }: RunRequest<Name>,
     signal: AbortSignal,
-    timeoutMs: number,
+    limit: TimeLimit,
   ): Promise<RunResult<Name>> {
     const options = checkRequest(tool, given, inputs.length);
     await mkdir(scratchDir, { recursive: true, mode: 0o700 });
@@ -63,7 +57,7 @@ export function createToolRunner(settings: ToolRunnerSettings): ToolRunner {
     const dispose = (): Promise<void> => rm(folder, { recursive: true, force: true, maxRetries: 3 });
     try {
       const task = { tool, options, inputs, maxPages, folder };
-      const result = await pool.use(signal, (child) => child.run(task, printHtml, signal, timeoutMs));
+      const result = await pool.use(signal, (child) => child.run(task, printHtml, signal, limit));
       return { ...result, dispose } as RunResult<Name>;
     } catch (error) {
       await dispose();
@@ -72,13 +66,14 @@ export function createToolRunner(settings: ToolRunnerSettings): ToolRunner {
   }
 
   return {
-    async run(request, { signal, timeoutMs }) {
+    async run(request, limit) {
+      const { signal } = limit;
       if (closed) throw new Error('The tool runner is closed');
       signal?.throwIfAborted();
       const stop = new AbortController();
       const forwardAbort = (): void => stop.abort(signal?.reason);
       signal?.addEventListener('abort', forwardAbort);
-      const result = execute(request, stop.signal, timeoutMs);
+      const result = execute(request, stop.signal, limit);
       running.set(stop, result);
       try {
         return await result;

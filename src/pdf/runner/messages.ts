@@ -1,20 +1,15 @@
 import { WorkError } from '../../platform/work-error.js';
-import type { PdfFacts, ToolContext } from '../tool.js';
+import type { PdfFacts, ToolContext, ToolInput, ToolOutput } from '../tool.js';
 import type { Operation } from './operations.js';
 
-export interface RunInput {
-  name: string;
+export interface RunInput extends Omit<ToolInput, 'bytes'> {
   path: string;
-  password?: string | undefined;
 }
 
-export interface RunOutput {
-  name: string;
+export interface RunOutput extends Omit<ToolOutput, 'bytes'> {
   /** The caller may move this file away. */
   path: string;
   size: number;
-  contentType: string;
-  pages: number | null;
 }
 
 export interface Task {

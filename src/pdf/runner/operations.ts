@@ -34,12 +34,6 @@ export const toolInputCounts: Record<ToolName, { min: number; max: number }> = {
   extract: one,
 };
 
-/** Options that must be stored encrypted and never shown. */
-export const toolPasswordFields: Partial<Record<ToolName, readonly string[]>> = {
-  protect: ['password', 'owner_password'],
-  unlock: ['password'],
-};
-
 const operationOptions = {
   ...toolOptions,
   inspect: z.strictObject({}),

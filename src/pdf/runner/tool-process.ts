@@ -1,5 +1,6 @@
 import { type ChildProcess, fork } from 'node:child_process';
 import { builtFile } from '../../platform/built-file.js';
+import { startTime, type TimeLimit } from '../../platform/time-limit.js';
 import { WorkError } from '../../platform/work-error.js';
 import { killGroup } from './kill-group.js';
 import {
@@ -62,7 +63,8 @@ export class ToolProcess {
     return this.ended;
   }
 
-  async run(task: Task, printHtml: PrintHtml, signal: AbortSignal, timeoutMs: number): Promise<TaskResult> {
+  async run(task: Task, printHtml: PrintHtml, signal: AbortSignal, limit: TimeLimit): Promise<TaskResult> {
+    const { timeoutMs } = limit;
     signal.throwIfAborted();
     const finished = new AbortController();
     let timer: NodeJS.Timeout | undefined;
@@ -73,15 +75,19 @@ export class ToolProcess {
           this.reusable = false;
           reject(reason);
         };
-        timer = setTimeout(() => {
+        const timeOut = (): void => {
           const message = `${describeWork(task)} passed the time limit of ${timeoutMs / 1000} s. Send fewer pages at once.`;
           abandon(new WorkError('timeout', message));
-        }, timeoutMs);
+        };
+        timer = setTimeout(timeOut, startTime(limit));
         signal.addEventListener('abort', () => abandon(signal.reason), { signal: finished.signal });
         this.onEnd = () => abandon(this.explainFault(task, this.lastWords));
         this.child.on('message', (message: FromChild) => {
-          if (message.type === 'restart_time_limit') timer?.refresh();
-          else if (message.type === 'print')
+          if (message.type === 'restart_time_limit') {
+            limit.shared?.restart();
+            clearTimeout(timer);
+            timer = setTimeout(timeOut, timeoutMs);
+          } else if (message.type === 'print')
             void this.answerPrint(message.id, () => printHtml(message.html, { signal: finished.signal, timeoutMs }));
           else {
             // WebAssembly never gives memory back, and the next task is owed its share.

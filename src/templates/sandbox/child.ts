@@ -11,6 +11,6 @@ const orphanGraceMs = 3000;
 process.on('message', (task: Task) => {
   context.work = (): Outcome => runTask(task);
   // This is no sandbox, only a clock: it stops a regular expression that is still running after the parent has died.
-  process.send?.(call.runInContext(context, { timeout: Math.ceil(task.timeoutMs) + orphanGraceMs }));
+  process.send?.(call.runInContext(context, { timeout: Math.ceil(task.leftMs) + orphanGraceMs }));
 });
 process.send?.('ready');

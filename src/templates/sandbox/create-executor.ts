@@ -133,8 +133,8 @@ const handlers: Record<string, Handler> = {
 
 const parent = process.ppid;
 
-export function createExecutor(progress: Progress, timeoutMs: number): Executor {
-  const deadline = performance.now() + timeoutMs;
+export function createExecutor(progress: Progress, timeoutMs: number, leftMs: number): Executor {
+  const deadline = performance.now() + leftMs;
   let steps = 0;
   const evaluate: Evaluate = (given, scope) => {
     const node = given as Node;

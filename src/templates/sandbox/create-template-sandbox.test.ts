@@ -15,8 +15,12 @@ const children = () => descendants(process.pid, 'sandbox/child.js');
 
 test('fills each part with the same data, and keeps nothing that one of them sets', async () => {
   const parts = { html: '{% set n = n + 1 %}{{ n }}', header: 'h{{ n }}', footer: 'f{{ n }}' };
-  expect(await sandbox.fill(parts, { n: 1 }, limits)).toEqual({ html: '2', header: 'h1', footer: 'f1' });
-  expect(await sandbox.fill({ html: '[{{ n }}]' }, {}, limits)).toEqual({ html: '[]' });
+  expect(await sandbox.fill(parts, JSON.stringify({ n: 1 }), limits)).toEqual({
+    html: '2',
+    header: 'h1',
+    footer: 'f1',
+  });
+  expect(await sandbox.fill({ html: '[{{ n }}]' }, '{}', limits)).toEqual({ html: '[]' });
 });
 
 describe('errors', () => {
@@ -44,7 +48,7 @@ describe('errors', () => {
   test('a failure that depends on data passes the check, and names its part and line when it happens', async () => {
     const parts = { html: 'fine', footer: 'a\n\n{{ 1 / count }}' };
     await sandbox.check(parts);
-    await expect(sandbox.fill(parts, { count: 0 }, limits)).rejects.toMatchObject({
+    await expect(sandbox.fill(parts, JSON.stringify({ count: 0 }), limits)).rejects.toMatchObject({
       code: 'template_error',
       place: { part: 'footer', line: 3 },
       message: expect.stringMatching(/^Line 3 of the footer: Division by zero\./),
@@ -72,10 +76,12 @@ describe('what a template can reach', () => {
       '{% for v in [{}, [], "a", 1, date(), "a"|raw, _context] %}' +
       '{{ v.constructor }}{{ v["__proto__"] }}{{ v.size }}{{ v.length }}{{ v.year }}{{ v.content }}{% endfor %}' +
       '{{ own.constructor }}{{ own.size }}';
-    expect(await sandbox.fill({ html }, { own: { constructor: 'Acme', size: 'XL' } }, limits)).toEqual({
+    expect(await sandbox.fill({ html }, JSON.stringify({ own: { constructor: 'Acme', size: 'XL' } }), limits)).toEqual({
       html: 'AcmeXL',
     });
-    await expect(sandbox.fill({ html: '{{ own.clear() }}' }, { own: {} }, limits)).rejects.toThrow('no methods');
+    await expect(sandbox.fill({ html: '{{ own.clear() }}' }, JSON.stringify({ own: {} }), limits)).rejects.toThrow(
+      'no methods',
+    );
   });
 });
 
@@ -98,16 +104,16 @@ describe('limits', () => {
       { code: 'template_error', message: expect.stringContaining('MiB of memory') },
     ],
   ])('%s fails alone', async (_name, html, timeoutMs, error) => {
-    const failing = expect(sandbox.fill({ html }, {}, { timeoutMs })).rejects.toMatchObject(error);
-    expect(await sandbox.fill({ html: 'beside' }, {}, limits)).toEqual({ html: 'beside' });
+    const failing = expect(sandbox.fill({ html }, '{}', { timeoutMs })).rejects.toMatchObject(error);
+    expect(await sandbox.fill({ html: 'beside' }, '{}', limits)).toEqual({ html: 'beside' });
     await failing;
-    expect(await sandbox.fill({ html: 'after' }, {}, limits)).toEqual({ html: 'after' });
+    expect(await sandbox.fill({ html: 'after' }, '{}', limits)).toEqual({ html: 'after' });
   });
 
   test('cancelling stops a running template and one that waits, and a check does not wait for them', async () => {
     const cancel = new AbortController();
     const start = () =>
-      sandbox.fill({ html: endless }, {}, { ...limits, signal: cancel.signal }).catch((error) => error);
+      sandbox.fill({ html: endless }, '{}', { ...limits, signal: cancel.signal }).catch((error) => error);
     const fills = [start(), start(), start()];
     await sandbox.check({ html: 'a' });
     cancel.abort('cancelled');
@@ -122,7 +128,7 @@ describe.runIf(process.platform === 'linux')('the child process', () => {
     const before = children();
     const mine = () => children().filter((pid) => !before.includes(pid));
     const own = createTemplateSandbox({ concurrency: 2 });
-    const fill = () => own.fill({ html: '{{ 1706742000|date("d H:i") }}' }, {}, limits);
+    const fill = () => own.fill({ html: '{{ 1706742000|date("d H:i") }}' }, '{}', limits);
     expect(mine()).toEqual([]);
     for (let n = 0; n < 20; n++) expect(await fill()).toEqual({ html: '31 23:00' });
     const [pid, ...others] = mine();
@@ -142,7 +148,7 @@ describe.runIf(process.platform === 'linux')('the child process', () => {
       import { createTemplateSandbox } from ${JSON.stringify(builtFile('templates/sandbox/index.js'))};
       const sandbox = createTemplateSandbox({ concurrency: 1 });
       await sandbox.check({ html: 'a' });
-      sandbox.fill({ html: ${JSON.stringify(html)} }, {}, { timeoutMs: 600_000 });
+      sandbox.fill({ html: ${JSON.stringify(html)} }, '{}', { timeoutMs: 600_000 });
       setImmediate(() => console.log('ready'));`);
     const started = descendants(parent.pid);
     parent.kill('SIGKILL');

@@ -1,3 +1,4 @@
+import { startTime, type TimeLimit } from '../../platform/time-limit.js';
 import { createTurns } from '../../platform/turns.js';
 import { WorkError } from '../../platform/work-error.js';
 import type { Task, TemplateParts } from './messages.js';
@@ -6,7 +7,8 @@ import { ProcessEndedError, SandboxProcess } from './sandbox-process.js';
 /** Both reject with a `WorkError`; `fill` also with its signal's reason. */
 export type TemplateSandbox = {
   check(parts: TemplateParts): Promise<void>;
-  fill(parts: TemplateParts, data: object, limits: { signal?: AbortSignal; timeoutMs: number }): Promise<TemplateParts>;
+  /** `data` is the text of a JSON object. */
+  fill(parts: TemplateParts, data: string, limit: TimeLimit): Promise<TemplateParts>;
   close(): Promise<void>;
 };
 
@@ -45,10 +47,12 @@ export function createTemplateSandbox({ concurrency }: { concurrency: number }):
 
   return {
     async check(parts) {
-      await checkTurns(undefined, () => run({ parts: only(parts), timeoutMs: checkTimeoutMs }));
+      await checkTurns(undefined, () => run({ parts: only(parts), timeoutMs: checkTimeoutMs, leftMs: checkTimeoutMs }));
     },
-    fill: (parts, data, { signal, timeoutMs }) =>
-      fillTurns(signal, () => run({ parts: only(parts), data, timeoutMs }, signal)),
+    fill: (parts, data, limit) =>
+      fillTurns(limit.signal, () =>
+        run({ parts: only(parts), data, timeoutMs: limit.timeoutMs, leftMs: startTime(limit) }, limit.signal),
+      ),
     async close() {
       closed = true;
       await Promise.all([...processes].map((child) => child.close()));

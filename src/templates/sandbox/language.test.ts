@@ -17,7 +17,7 @@ const data = {
 };
 const escaped = '&lt;b a=&#039;1&#039;&gt;&amp;&quot;\n';
 const fill = async (html, more = {}) =>
-  (await sandbox.fill({ html }, { ...data, ...more }, { timeoutMs: 60_000 })).html;
+  (await sandbox.fill({ html }, JSON.stringify({ ...data, ...more }), { timeoutMs: 60_000 })).html;
 const refusal = (html, more = {}) =>
   fill(html, more).then(
     (text) => `printed ${text}`,

@@ -2,7 +2,7 @@ import { compileTemplate } from './compile-template.js';
 import { createExecutor, LimitError, maxOutputBytes, outputTooLarge, type Progress } from './create-executor.js';
 import { environment } from './environment.js';
 import type { Outcome, Part, Task, TemplateParts } from './messages.js';
-import { toTwigValue } from './values.js';
+import { readData } from './read-data.js';
 
 const partNames = { html: 'template', header: 'header', footer: 'footer' } as const;
 
@@ -20,10 +20,10 @@ function failure(error: TwingFailure, code: string, part: Part, lastLine: number
   return { failure: { code: cause instanceof LimitError ? cause.code : code, message, place: { part, line } } };
 }
 
-export function runTask({ parts, data, timeoutMs }: Task): Outcome {
+export function runTask({ parts, data, timeoutMs, leftMs }: Task): Outcome {
   const progress: Progress = { line: 1 };
-  const nodeExecutor = createExecutor(progress, timeoutMs);
-  const variables = toTwigValue(data ?? {}) as Map<string, unknown>;
+  const nodeExecutor = createExecutor(progress, timeoutMs, leftMs);
+  const variables = readData(data ?? '{}') as Map<string, unknown>;
   const filled: TemplateParts = { html: '' };
   for (const field of ['html', 'header', 'footer'] as const) {
     const source = parts[field];

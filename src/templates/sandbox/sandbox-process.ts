@@ -64,7 +64,7 @@ export class SandboxProcess {
       await this.#ready;
       timer = setTimeout(
         () => this.#stop(new WorkError('timeout', `The template failed. ${timeoutSentence(task.timeoutMs)}`)),
-        task.timeoutMs + graceMs,
+        task.leftMs + graceMs,
       );
       this.#child.send(task);
       return (await this.#nextMessage()) as Outcome;

@@ -1,13 +1,6 @@
 import { DateTime } from 'luxon';
 import { isAMarkup } from 'twing';
 
-/** Lists and objects become Maps, which have no inherited properties for a template to reach. */
-export function toTwigValue(value: unknown): unknown {
-  if (value === null || typeof value !== 'object') return value;
-  const entries: [unknown, unknown][] = Array.isArray(value) ? [...value.entries()] : Object.entries(value);
-  return new Map(entries.map(([key, item]) => [key, toTwigValue(item)]));
-}
-
 export const isList = (value: unknown): value is Map<unknown, unknown> | unknown[] =>
   value instanceof Map || Array.isArray(value);
 

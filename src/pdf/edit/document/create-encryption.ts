@@ -1,9 +1,13 @@
 // The standard security handler, revision 6 (AES-256): ISO 32000-2, section 7.6.4.
 import { createCipheriv, createHash, randomBytes } from 'node:crypto';
-import { PdfString } from '@libpdf/core';
+import { type PdfDict, PdfString } from '@libpdf/core';
 import type { Permission, ProtectOptions } from '../options.js';
 import { dict } from './objects.js';
-import type { Encryption } from './write-pdf.js';
+
+export interface Encryption {
+  dict: PdfDict;
+  encrypt(bytes: Uint8Array): Buffer;
+}
 
 /** Counted from 1. Bit 10, reading aloud, is never withheld. */
 const permissionBits: Record<Permission, number[]> = {
@@ -50,7 +54,7 @@ function passwordEntries(
   fileKey: Buffer,
   userEntry: Buffer = Buffer.alloc(0),
 ): { check: Buffer; wrappedKey: Buffer } {
-  const password = Buffer.from(text.normalize('NFKC'));
+  const password = Buffer.from(text.normalize('NFKC')).subarray(0, 127);
   const [checkSalt, keySalt] = [randomBytes(8), randomBytes(8)];
   return {
     check: Buffer.concat([hashPassword(password, checkSalt, userEntry), checkSalt, keySalt]),

@@ -16,6 +16,8 @@ export interface PdfDocument {
   /** Every dictionary and stream that it held when it was opened. */
   dicts: PdfDict[];
   encrypted: boolean;
+  /** What opened it, if it opens only with a password. Whatever is written from it needs the same. */
+  password: string | undefined;
   signed: boolean;
   /** Its index had to be rebuilt, or a font or image is missing. */
   damaged: boolean;

@@ -24,7 +24,8 @@ function wholePdf({ name, bytes }: ToolInput): Buffer {
 
 /** Undefined where the file's structure cannot be read. */
 async function unlockAndParse(bytes: Buffer, { name, password }: ToolInput): Promise<ParsedPdf | undefined> {
-  const attempts = [...new Set([password, password?.normalize('NFKC'), ''])].flatMap((text) =>
+  // None comes first, to tell a file that needs a password from one whose owner gave theirs.
+  const attempts = [...new Set(['', password, password?.normalize('NFKC')])].flatMap((text) =>
     text === undefined ? [] : [{ text, asLatin1: false }],
   );
   if (password && /[\xa0-\xff]/.test(password)) attempts.push({ text: password, asLatin1: true });
@@ -110,8 +111,8 @@ export function checkPageLimit(subject: string, pages: number, maxPages: number)
 }
 
 export async function openPdf(input: ToolInput, maxPages: number): Promise<PdfDocument> {
-  const { name } = input;
-  const { pdf, trailer, dicts, catalog, pages, complete } = await readOrRepair(input);
+  const { name, dropsProtection } = input;
+  const { pdf, password, trailer, dicts, catalog, pages, complete } = await readOrRepair(input);
   checkPageLimit(`"${name}" has`, pages.length, maxPages);
   setPages(catalog, pages);
   const id = trailer.getArray('ID')?.at(0);
@@ -125,7 +126,8 @@ export async function openPdf(input: ToolInput, maxPages: number): Promise<PdfDo
     id: id instanceof PdfString ? id.bytes : undefined,
     pages,
     dicts,
-    encrypted: pdf.isEncrypted,
+    encrypted: pdf.isEncrypted && !dropsProtection,
+    password: password && !dropsProtection ? password : undefined,
     signed: removeSignatures(catalog, dicts),
     damaged: pdf.recoveredViaBruteForce || !complete,
   };

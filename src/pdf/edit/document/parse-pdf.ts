@@ -4,7 +4,7 @@ import { indirect, latin1 } from './objects.js';
 /**
  * libpdf reads names and writes passwords as UTF-8, and has no setting for either. But names are bytes (Chinese font
  * names are often GBK, and would be destroyed), and passwords of older files are Latin-1. So its codecs are
- * swapped while `work` runs, which is synchronous: no other code sees the change.
+ * swapped while `work` runs, which is synchronous (`PDF.load` awaits nothing): no other code sees the change.
  */
 function withByteCodecs<Result>(work: () => Result, latin1Password?: string): Result {
   const [{ decode }, { encode }] = [TextDecoder.prototype, TextEncoder.prototype];
@@ -59,6 +59,7 @@ export interface ParsedPdf {
   pdf: PDF;
   trailer: PdfDict;
   dicts: PdfDict[];
+  password: string;
 }
 
 /** Undefined where the password does not open the file. */
@@ -68,5 +69,5 @@ export async function parsePdf(bytes: Uint8Array, password: string, asLatin1: bo
   const trailer = new PdfDict(
     [...pdf.context.info.trailer].filter(([key]) => ['Root', 'Info', 'ID'].includes(key.value)),
   );
-  return { pdf, trailer, dicts: withByteCodecs(() => linkObjects(trailer, pdf)) };
+  return { pdf, trailer, password, dicts: withByteCodecs(() => linkObjects(trailer, pdf)) };
 }

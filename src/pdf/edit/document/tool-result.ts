@@ -8,14 +8,18 @@ export function nameStem(name: string): string {
   return lastPart.replace(/\p{Cc}|\.pdf$|^\.+/giu, '') || 'document';
 }
 
-export function pdfOutput(name: string, bytes: Uint8Array, pages: number): ToolOutput {
-  return { name: `${nameStem(name)}.pdf`, bytes, contentType: 'application/pdf', pages };
+export function pdfOutput(name: string, bytes: Uint8Array, { pages, password }: PdfDocument): ToolOutput {
+  return { name: `${nameStem(name)}.pdf`, bytes, contentType: 'application/pdf', pages: pages.length, password };
 }
 
 /** What the owner of an input should know about any file written from it. */
-export function rewriteWarnings({ name, encrypted, signed, damaged }: PdfDocument): string[] {
+export function rewriteWarnings({ name, encrypted, password, signed, damaged }: PdfDocument): string[] {
   return [
-    encrypted && `"${name}" was protected, and the output is not. Run protect on it to set a password again.`,
+    password !== undefined &&
+      `"${name}" needs a password, so the output needs the one given for it. Run unlock to remove it.`,
+    encrypted &&
+      password === undefined &&
+      `"${name}" was protected, and the output is not. Run protect on it to restrict it again.`,
     signed && `"${name}" was digitally signed. No signature stays valid through an edit, so the output has none.`,
     damaged && `"${name}" is damaged, and was read as far as it could be. Check the output.`,
   ].filter((warning) => warning !== false);
@@ -27,7 +31,7 @@ export function editedResult(
   bytes: Uint8Array = writePdf(document),
 ): ToolResult {
   return {
-    outputs: [pdfOutput(filename ?? document.name, bytes, document.pages.length)],
+    outputs: [pdfOutput(filename ?? document.name, bytes, document)],
     warnings: rewriteWarnings(document),
   };
 }

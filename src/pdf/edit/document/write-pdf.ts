@@ -1,19 +1,15 @@
 import { randomBytes } from 'node:crypto';
 import { deflateSync } from 'node:zlib';
-import { type PdfDict, type PdfObject, PdfStream, PdfString } from '@libpdf/core';
+import { type PdfObject, PdfStream, PdfString } from '@libpdf/core';
+import { createEncryption, type Encryption } from './create-encryption.js';
 import { assign, dict, indirect, isIndirect, type PdfDocument, stream } from './objects.js';
 import { type Printer, printEntries, printObject } from './print-object.js';
-
-export interface Encryption {
-  dict: PdfDict;
-  encrypt(bytes: Uint8Array): Buffer;
-}
 
 export interface WriteOptions {
   /** What to write in an indirect object's place: itself, another object, or nothing. */
   substitute?: (object: PdfObject) => PdfObject | undefined;
-  /** Needs version 1.7, whose object streams also hide the strings in them. */
-  encryption?: Encryption;
+  /** By default that of the document's own password, if it has one. */
+  encryption?: Encryption | undefined;
 }
 
 /** A reader must inflate a whole object stream to reach one object in it. */
@@ -138,6 +134,16 @@ class PdfWriter {
 }
 
 /** Writes what the catalog leads to, and nothing else. From version 1.5 on, small objects are packed and deflated. */
-export function writePdf(document: Parameters<PdfWriter['write']>[0], options: WriteOptions = {}): Buffer {
-  return new PdfWriter(options).write(document);
+export function writePdf(
+  document: Parameters<PdfWriter['write']>[0] & { password?: string | undefined },
+  options: WriteOptions = {},
+): Buffer {
+  const { version, catalog, password } = document;
+  const encryption = options.encryption ?? (password ? createEncryption({ password }) : undefined);
+  const writer = new PdfWriter({ ...options, encryption });
+  if (!encryption || version >= 2) return writer.write(document);
+  // Before PDF 2.0, AES-256 is this extension of version 1.7, whose object streams also hide the strings in them.
+  const extensions = catalog.getDict('Extensions') ?? dict();
+  catalog.set('Extensions', assign(extensions, { ADBE: dict({ BaseVersion: '1.7', ExtensionLevel: 8 }) }));
+  return writer.write({ ...document, version: 1.7 });
 }

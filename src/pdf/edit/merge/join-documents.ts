@@ -82,6 +82,7 @@ export function joinDocuments(documents: PdfDocument[]): PdfDocument {
     pages,
     dicts: [],
     encrypted: false,
+    password: documents.find(({ password }) => password)?.password,
     signed: false,
     damaged: false,
   };

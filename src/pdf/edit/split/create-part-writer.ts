@@ -1,5 +1,6 @@
 import { PdfDict, type PdfObject } from '@libpdf/core';
 import { buildBookmarks, readBookmarks } from '../document/bookmarks.js';
+import { createEncryption } from '../document/create-encryption.js';
 import { resolveDestinations, targetPage } from '../document/destinations.js';
 import { readFields } from '../document/form-fields.js';
 import { assign, dict, dictsIn, type PdfDocument } from '../document/objects.js';
@@ -37,6 +38,8 @@ export function createPartWriter(document: PdfDocument): (pages: PdfDict[]) => U
   }
   for (const page of document.pages) assign(page, { B: undefined, DPart: undefined });
   pruneResources(document);
+  const { password } = document;
+  const encryption = password ? createEncryption({ password }) : undefined;
 
   return (pages) => {
     const pageSet = new Set(pages);
@@ -64,6 +67,6 @@ export function createPartWriter(document: PdfDocument): (pages: PdfDict[]) => U
       if (kept.has(object) || !ownedByPages.has(object)) return object;
       return object instanceof PdfDict ? fields.get(object) : undefined;
     };
-    return writePdf({ ...document, catalog, id: undefined }, { substitute });
+    return writePdf({ ...document, catalog, id: undefined }, { substitute, encryption });
   };
 }

@@ -1,0 +1,20 @@
+/** The time that the steps of one job share. */
+export interface SharedTime {
+  /** A step calls this when its turn has come, and learns how many milliseconds are left. */
+  start(): number;
+  /** Grants the whole time again, for work that is limited page by page. */
+  restart(): void;
+}
+
+export interface TimeLimit {
+  /** Ends the work at once, which then rejects with the signal's reason. */
+  signal?: AbortSignal | undefined;
+  /** Counted from when the work's turn comes. */
+  timeoutMs: number;
+  /** Where earlier steps have used some of `timeoutMs`. */
+  shared?: SharedTime | undefined;
+}
+
+export function startTime({ timeoutMs, shared }: TimeLimit): number {
+  return shared?.start() ?? timeoutMs;
+}
