@@ -2,6 +2,7 @@ import type { Transaction } from '../../platform/database/index.js';
 import type { Engine } from '../engine.js';
 import type { EndpointRow } from '../tables.js';
 import { type Claimed, type ClaimOptions, claimDeliveries } from './claim-deliveries.js';
+import { lockAccountsFirst } from './lock-accounts-first.js';
 import type { Outcome } from './make-attempt.js';
 import { settleAttempts } from './settle-attempts.js';
 
@@ -19,6 +20,7 @@ export async function takeTurn(
   endpointIds: string[],
   options: Omit<ClaimOptions, 'now'>,
 ): Promise<Claimed> {
+  await lockAccountsFirst(engine, tx, outcomes);
   const toSettle = new Set(outcomes.map(({ delivery }) => delivery.endpoint_id));
   const toClaimOnly = endpointIds.filter((id) => !toSettle.has(id));
   const rows = [...(await lockEndpoints(tx, [...toSettle], 'wait')), ...(await lockEndpoints(tx, toClaimOnly, 'skip'))];
