@@ -19,7 +19,7 @@ function coversWholeFile(bytes: Uint8Array, update: number): boolean {
 /** Adds one PAdES (B-B) signature over the whole file. */
 export async function seal([input]: ToolInputs, options: SealOptions, context: ToolContext): Promise<ToolResult> {
   const { signer } = await loadSigner(options.identity, options.time);
-  const document = await openPdf(input, context.maxPages);
+  const document = await openPdf({ ...input, dropsProtection: true }, context.maxPages);
   // libpdf appends the seal to the file, which it does reliably only to a sound and unencrypted one.
   const unsealed = writePdf(document);
   const { bytes } = await (await PDF.load(unsealed)).sign({

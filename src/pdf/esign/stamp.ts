@@ -52,7 +52,7 @@ async function withPagesAppended(original: PdfDocument, html: string, context: T
 }
 
 export async function stamp([input]: ToolInputs, options: StampOptions, context: ToolContext): Promise<ToolResult> {
-  const original = await openPdf(input, context.maxPages);
+  const original = await openPdf({ ...input, dropsProtection: true }, context.maxPages);
   const document = options.appendHtml ? await withPagesAppended(original, options.appendHtml, context) : original;
   const texts = options.marks.filter(
     (mark): mark is TextMark => mark.kind !== 'drawn_signature' && mark.text.trim() !== '',
