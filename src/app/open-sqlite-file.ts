@@ -7,7 +7,7 @@ export type SqliteFile = Sqlite.Database;
 
 const require = createRequire(import.meta.url);
 
-/** A plain connection. The first use of SQLite is always through here, so that a missing binary is explained. */
+/** A plain connection. A start first uses SQLite through here, so that a missing binary is explained. */
 export function openSqliteFile(path: string, options?: Sqlite.Options): SqliteFile {
   const Connection: typeof Sqlite = require('better-sqlite3');
   try {
