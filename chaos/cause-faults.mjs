@@ -92,7 +92,9 @@ async function untilRefused({ client, disk, tally }) {
     disk.fill();
     const answer = await client.callOnce('POST', '/v1/documents', form);
     if (answer?.status === 503 && JSON.parse(answer.bytes).code === 'storage_unavailable') return;
-    if (answer?.status >= 500) return tally.problem('A full disk got another answer than 503', String(answer.bytes));
+    // A try at starting that is being undone answers 503 with another code.
+    if (answer?.status >= 500 && answer.status !== 503)
+      return tally.problem('A full disk got another answer than 503', String(answer.bytes));
     if (answer) answers += 1;
   }
   tally.problem('A full disk got another answer than 503', `${MOST_PROBES} uploads were not refused`);
