@@ -43,7 +43,12 @@ export async function startTestApp(database: DatabaseKind, options: Options = {}
   const withKey = (key: string | null) => apiCaller(() => app.url, key);
   /** Resolves when all that is due has been done and delivered, but for at most `hanging` requests. */
   const settle = async (hanging = 0) => {
-    await app.webhooks.dispatcher.drain(hanging);
+    const { roles } = readSettings(env);
+    // An attempt may leave a task behind, such as the mail about an endpoint that was switched off.
+    do {
+      if (roles.includes('work')) await app.tasks.drain();
+      if (roles.includes('deliver')) await app.webhooks.dispatcher.drain(hanging);
+    } while (roles.includes('work') && Object.keys(await app.tasks.depth()).length > 0);
   };
   return {
     ...withKey(API_KEY),

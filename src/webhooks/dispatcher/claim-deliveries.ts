@@ -8,6 +8,7 @@ import { allowance, nextSendAfter } from './pace.js';
 import { pickDue } from './pick-due.js';
 import { type Queue, readQueues } from './read-queues.js';
 import type { Target } from './target.js';
+import type { Place } from './waiting-line.js';
 
 export interface Claim {
   delivery: PendingRow & { lease: string; link_expires_at: number };
@@ -28,10 +29,9 @@ export interface Claimed {
 
 export interface ClaimOptions {
   now: number;
-  /** The most requests in flight that any one endpoint may reach now, whatever its own cap. */
-  cap: number;
-  /** The most deliveries that one endpoint may take in this turn. */
-  share: number;
+  places: Map<string, Place>;
+  /** How much this node has in flight, where 1 is crowded. */
+  crowding: number;
   targetOf(endpoint: EndpointRow): Target;
 }
 
@@ -44,7 +44,7 @@ export async function claimDeliveries(
   endpoints: EndpointRow[],
   options: ClaimOptions,
 ): Promise<Claimed> {
-  const { now, cap, share } = options;
+  const { now, places, crowding } = options;
   const claimed: Claimed = { claims: [], unfinished: [], wakeAt: new Map() };
   if (endpoints.length === 0) return claimed;
   const queues = await readQueues(
@@ -58,7 +58,9 @@ export async function claimDeliveries(
   for (const endpoint of endpoints) {
     const { id } = endpoint;
     const queue = queues.get(id) as Queue;
-    const free = Math.min(endpoint.ordered ? 1 : endpoint.max_in_flight, cap) - queue.in_flight;
+    const { share, answering } = places.get(id) as Place;
+    const oneAtATime = endpoint.ordered || crowding >= (answering ? 2 : 1);
+    const free = (oneAtATime ? 1 : endpoint.max_in_flight) - queue.in_flight;
     const allowed = allowance(endpoint.rate_limit, endpoint.next_send_at, now);
     const wakeAt = allowed === 0 ? endpoint.next_send_at : queue.next_due_at;
     if (wakeAt !== null) claimed.wakeAt.set(id, wakeAt);
@@ -86,7 +88,7 @@ export async function claimDeliveries(
   const paced: { id: string; next_send_at: number }[] = [];
   for (const { id, rate_limit, next_send_at } of endpoints) {
     const count = counts.get(id) ?? 0;
-    if (count === share) claimed.unfinished.push(id);
+    if (count === places.get(id)?.share) claimed.unfinished.push(id);
     if (count === 0 || rate_limit === null) continue;
     const next = nextSendAfter(rate_limit, next_send_at, now, count);
     paced.push({ id, next_send_at: next });

@@ -8,18 +8,15 @@ import { makeAttempt, type Outcome } from './make-attempt.js';
 import { findDueEndpoints } from './read-queues.js';
 import { takeTurn } from './take-turn.js';
 import { targetCache } from './target.js';
-import { WaitingLine } from './waiting-line.js';
+import { type Place, WaitingLine } from './waiting-line.js';
 
-/** A turn blocks the event loop, so it is kept to a few milliseconds. */
-const ENDPOINTS_PER_TURN = 32;
-const CLAIMS_PER_TURN = 256;
 const OUTCOMES_PER_TURN = 512;
 /** A commit wakes the dispatcher. This poll only catches a lost signal, and the leases of a node that died. */
 const POLL_INTERVAL = SECOND;
 const RETRY_AFTER_FAULT = SECOND / 2;
 /**
- * Past either figure, each endpoint is held to one request. So hanging receivers cannot take every socket or all the
- * memory, and a healthy one beside them still gets its turns.
+ * Past either figure, endpoints that are not answering are held to one request each, and past twice it all are. So
+ * hanging receivers cannot take every socket or all the memory, and a healthy one beside them keeps its pace.
  */
 const CROWDED_REQUESTS = 4096;
 const CROWDED_BYTES = 128 * 2 ** 20;
@@ -112,23 +109,19 @@ export class Dispatcher {
 
   async #takeTurn(): Promise<void> {
     let outcomes: Outcome[] | undefined;
-    let endpointIds: string[] | undefined;
+    let places: Map<string, Place> | undefined;
     let claimed: Claimed;
     try {
       claimed = await this.#engine.database.write(this.#lock, (tx) => {
         // Taken as late as can be, so that the batch holds all that has ended by then.
         outcomes ??= this.#outcomes.splice(0, OUTCOMES_PER_TURN);
-        endpointIds ??= this.#stopping ? [] : this.#line.take(ENDPOINTS_PER_TURN);
-        const crowded = this.#inFlight >= CROWDED_REQUESTS || this.#bytesInFlight >= CROWDED_BYTES;
-        return takeTurn(this.#engine, tx, outcomes, endpointIds, {
-          cap: crowded ? 1 : Number.POSITIVE_INFINITY,
-          share: Math.ceil(CLAIMS_PER_TURN / endpointIds.length),
-          targetOf: this.#targetOf,
-        });
+        places ??= this.#stopping ? new Map() : this.#line.take();
+        const crowding = Math.max(this.#inFlight / CROWDED_REQUESTS, this.#bytesInFlight / CROWDED_BYTES);
+        return takeTurn(this.#engine, tx, outcomes, { places, crowding, targetOf: this.#targetOf });
       });
     } catch (error) {
       this.#outcomes.unshift(...(outcomes ?? []));
-      for (const id of endpointIds ?? []) this.#line.join(id);
+      for (const id of places?.keys() ?? []) this.#line.join(id);
       throw error;
     }
     for (const claim of claimed.claims) this.#send(claim);
@@ -136,7 +129,7 @@ export class Dispatcher {
     for (const [id, at] of claimed.wakeAt) this.#line.joinAt(id, at);
     // An endpoint whose turn came before its outcome was settled had no slot then, and has one now.
     for (const { delivery } of outcomes ?? [])
-      if (!endpointIds?.includes(delivery.endpoint_id)) this.#line.join(delivery.endpoint_id);
+      if (!places?.has(delivery.endpoint_id)) this.#line.join(delivery.endpoint_id);
   }
 
   #send(claim: Claim): void {
@@ -150,7 +143,7 @@ export class Dispatcher {
       this.#inFlight -= 1;
       this.#bytesInFlight -= bytes;
       this.#outcomes.push(outcome);
-      this.#line.join(outcome.delivery.endpoint_id);
+      this.#line.joinAfterAttempt(delivery.endpoint_id, outcome.attempt.error === null);
     });
   }
 }

@@ -17,10 +17,10 @@ export async function takeTurn(
   engine: Engine,
   tx: Transaction,
   outcomes: Outcome[],
-  endpointIds: string[],
   options: Omit<ClaimOptions, 'now'>,
 ): Promise<Claimed> {
   await lockAccountsFirst(engine, tx, outcomes);
+  const endpointIds = [...options.places.keys()];
   const toSettle = new Set(outcomes.map(({ delivery }) => delivery.endpoint_id));
   const toClaimOnly = endpointIds.filter((id) => !toSettle.has(id));
   const rows = [...(await lockEndpoints(tx, [...toSettle], 'wait')), ...(await lockEndpoints(tx, toClaimOnly, 'skip'))];

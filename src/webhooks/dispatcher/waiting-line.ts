@@ -1,8 +1,28 @@
 import type { Clock } from '../../platform/clock.js';
 
-/** The endpoints that may have work, in the order of their turns. */
+/** An endpoint's part in one turn. */
+export interface Place {
+  id: string;
+  /** The most deliveries that it may take. */
+  share: number;
+  /** Whether its latest attempt from this node succeeded. */
+  answering: boolean;
+}
+
+/** A turn blocks the event loop, so it is kept to a few milliseconds. */
+const ANSWERING = { endpoints: 32, claims: 256 };
+/**
+ * The rest need a new connection for each request, which costs ten times a request on an open one. They get little of
+ * each turn, so that thousands of timeouts at once do not delay anyone else.
+ */
+const OTHERS = { endpoints: 4, claims: 4 };
+const REMEMBERED_ENDPOINTS = 100_000;
+
+/** The endpoints that may have work, in the order of their turns: one line for those that answer, one for the rest. */
 export class WaitingLine {
-  readonly #ready = new Set<string>();
+  readonly #answering = new Set<string>();
+  readonly #fast = new Set<string>();
+  readonly #slow = new Set<string>();
   readonly #timers = new Map<string, { at: number; cancel(): void }>();
 
   constructor(
@@ -11,13 +31,21 @@ export class WaitingLine {
   ) {}
 
   get length(): number {
-    return this.#ready.size;
+    return this.#fast.size + this.#slow.size;
   }
 
   /** Puts it at the back, unless it already has a place. */
   join(id: string): void {
-    this.#ready.add(id);
+    (this.#answering.has(id) ? this.#fast : this.#slow).add(id);
     this.onReady();
+  }
+
+  joinAfterAttempt(id: string, succeeded: boolean): void {
+    if (this.#answering.size >= REMEMBERED_ENDPOINTS) this.#answering.clear();
+    if (succeeded) this.#answering.add(id);
+    else this.#answering.delete(id);
+    (succeeded ? this.#slow : this.#fast).delete(id);
+    this.join(id);
   }
 
   joinAt(id: string, at: number): void {
@@ -32,19 +60,26 @@ export class WaitingLine {
     this.#timers.set(id, { at, cancel });
   }
 
-  take(count: number): string[] {
-    const taken: string[] = [];
-    for (const id of this.#ready) {
-      if (taken.length === count) break;
-      this.#ready.delete(id);
-      taken.push(id);
-    }
-    return taken;
+  /** The places of the next turn, by endpoint. */
+  take(): Map<string, Place> {
+    const places = [...takeFrom(this.#fast, ANSWERING, true), ...takeFrom(this.#slow, OTHERS, false)];
+    return new Map(places.map((place) => [place.id, place]));
   }
 
   clear(): void {
-    this.#ready.clear();
+    this.#fast.clear();
+    this.#slow.clear();
     for (const { cancel } of this.#timers.values()) cancel();
     this.#timers.clear();
   }
+}
+
+function takeFrom(line: Set<string>, { endpoints, claims }: typeof ANSWERING, answering: boolean): Place[] {
+  const ids: string[] = [];
+  for (const id of line) {
+    if (ids.length === endpoints) break;
+    line.delete(id);
+    ids.push(id);
+  }
+  return ids.map((id) => ({ id, share: Math.ceil(claims / ids.length), answering }));
 }

@@ -1,3 +1,4 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { sql } from 'kysely';
 import type { Transaction } from '../../platform/database/index.js';
 import { newId } from '../../platform/new-id.js';
@@ -63,6 +64,8 @@ export async function publishEvents(
     if (deliveries.length >= INSERT_SIZE) {
       await tx.insertMany('pending_deliveries', deliveries);
       deliveries = [];
+      // SQLite works on this thread, and answers that came meanwhile must be read before their timeouts fire.
+      await nextTurn();
     }
   }
   await tx.insertMany('events', rows);
