@@ -1,4 +1,4 @@
-import { spawn } from 'node:child_process';
+import { spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import { readdirSync } from 'node:fs';
 import { describe, expect, it, onTestFinished } from 'vitest';
@@ -39,6 +39,16 @@ it('makes nothing in a folder that holds no installation', async () => {
   expect(readdirSync(folder)).toEqual([]);
 });
 
+it("gives the remedy when SQLite's binary cannot be loaded", async () => {
+  const { env } = await startTestApp('sqlite');
+  for (const command of [['keys', 'create'], ['sign-in']]) {
+    const args = ['--no-addons', builtFile('cli/main.js'), ...command, '--local'];
+    const { stderr, status } = spawnSync(process.execPath, args, { env, encoding: 'utf8', timeout: 120_000 });
+    expect(stderr).toContain('npm rebuild better-sqlite3');
+    expect(status).toBeGreaterThan(0);
+  }
+});
+
 it('prints a working link at the start on a terminal, and none into a log', async () => {
   const env = await newInstallation('sqlite');
   const piped = await startBuiltServer(env);
@@ -56,7 +66,10 @@ it('prints a working link at the start on a terminal, and none into a log', asyn
     await closed;
   });
   let shown = '';
-  while (!shown.includes('Listening')) shown += await once(terminal.stdout, 'data');
+  terminal.stdout.on('data', (chunk) => {
+    shown += chunk;
+  });
+  while (!shown.includes('Listening')) await once(terminal.stdout, 'data');
   const [, url, token] = /(http:\S+)\/sign-in#(\S+)/.exec(shown);
   expect(shown.split(token)).toHaveLength(2);
   expect((await apiCaller(() => url, null).call('POST', '/v1/sessions', { token })).status).toBe(201);

@@ -7,8 +7,8 @@ export type SqliteFile = Sqlite.Database;
 
 const require = createRequire(import.meta.url);
 
-/** A plain connection. A start first uses SQLite through here, so that a missing binary is explained. */
-export function openSqliteFile(path: string, options?: Sqlite.Options): SqliteFile {
+/** Comes before any use of SQLite, so that a missing binary is explained. */
+export function requireSqlite(): typeof Sqlite {
   const Connection: typeof Sqlite = require('better-sqlite3');
   try {
     new Connection(':memory:').close();
@@ -20,6 +20,12 @@ export function openSqliteFile(path: string, options?: Sqlite.Options): SqliteFi
         'Where it has to be compiled, that needs Python 3, make and a C++ compiler.',
     );
   }
+  return Connection;
+}
+
+/** A plain connection. */
+export function openSqliteFile(path: string, options?: Sqlite.Options): SqliteFile {
+  const Connection = requireSqlite();
   return new Connection(path, options);
 }
 

@@ -4,6 +4,7 @@ import { StartError } from '../platform/start-error.js';
 import { createVault, type Vault } from '../platform/vault.js';
 import { databasePath, refuseIfMoved, storedSecretKey } from './data-folder.js';
 import { migrations } from './migrations.js';
+import { requireSqlite } from './open-sqlite-file.js';
 import type { Settings } from './settings.js';
 
 /** What a database stores to know its secret key by. */
@@ -12,7 +13,10 @@ export const keyCheckOf = (secretKey: string): string => createVault(secretKey).
 /** Opens and migrates the database, and checks that the secret key is the one that it was made with. */
 export async function openStore(settings: Settings, log: Log): Promise<{ database: Database; vault: Vault }> {
   const { databaseUrl: url, dataDir } = settings;
-  if (!url) refuseIfMoved(dataDir);
+  if (!url) {
+    refuseIfMoved(dataDir);
+    requireSqlite();
+  }
   const cannotOpen = (error: NodeJS.ErrnoException): never => {
     if (error instanceof StartError) throw error;
     const place = url ? 'the database in PAPERHOOK_DATABASE_URL' : databasePath(dataDir);
