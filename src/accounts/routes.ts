@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { isoTime } from '../platform/clock.js';
 import type { Api, Owner } from '../platform/http/api.js';
-import { text, time } from '../platform/http/schemas.js';
+import { line, time } from '../platform/http/schemas.js';
 import type { Platform } from '../platform/platform.js';
 import { changeAccount } from './change-account.js';
 import { requireLive } from './credential.js';
@@ -40,7 +40,7 @@ export function accountRoutes(api: Api, platform: Platform, profileNames: string
 
   const body = z
     .strictObject({
-      name: text(200).min(1),
+      name: line(200),
       email: z.email().max(254).nullable(),
       default_profile: z.enum(profileNames),
     })

@@ -33,6 +33,17 @@ describe.each(databases)('on %s', (database) => {
     expect(everywhere).not.toContain(first.sign_url.split('/').at(-1));
   });
 
+  test('an expiry is accepted only as far as it can be written in UTC', async () => {
+    const app = await startTestApp(database);
+    const last = '9999-12-31T23:59:59.999Z';
+    const { expires_at, document_id } = await send(app, { expires_at: last });
+    expect(expires_at).toBe(last);
+    const later = { document_id, signers: [tenant], expires_at: '9999-12-31T23:59:59-10:00' };
+    expect((await app.call('POST', '/v1/signature_requests', later)).body.detail).toMatch(
+      /^expires_at: must be before/,
+    );
+  });
+
   test('only the page reports a view, and once', async () => {
     const app = await startTestApp(database);
     const request = await send(app);

@@ -1,17 +1,9 @@
 import { z } from 'zod';
-import { pageQuery, text, time } from '../platform/http/schemas.js';
+import { line, pageQuery, text, time } from '../platform/http/schemas.js';
 
 const MAX_SIGNERS = 50;
 const MAX_FIELDS = 500;
 export const MAX_TEXT_LENGTH = 1000;
-
-/** Text that ends up in a mail's header or on one line of a page. */
-const line = (maxLength: number): z.ZodString =>
-  text(maxLength)
-    .trim()
-    .min(1, 'must not be empty')
-    .refine((value) => !/[\p{Cc}\u2028\u2029]/u.test(value), 'must be one line, with no control characters')
-    .refine((value) => !/[\u202d\u202e]/.test(value), 'must not override the direction of text');
 
 const reason = text(1000).trim().min(1, 'must not be empty');
 

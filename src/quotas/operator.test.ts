@@ -44,6 +44,19 @@ describe.each(databases)('the operator on %s', (database) => {
     expect((await admin.call('GET', path)).status).toBe(404);
   });
 
+  it("refuses an account's name that signers could not read as one plain line", async () => {
+    const t = await startTestApp(database);
+    for (const name of [' ', 'Shop\nLtd', 'Shop \u202edtL']) {
+      const answers = [
+        await t.admin.call('POST', '/admin/v1/accounts', { name }),
+        await t.admin.call('PATCH', `/admin/v1/accounts/${t.app.firstAccountId}`, { name }),
+        await t.call('PATCH', '/v1/account', { name }),
+      ];
+      for (const { body } of answers)
+        expect(body).toMatchObject({ status: 422, detail: expect.stringMatching(/^name: /) });
+    }
+  });
+
   it('creates, lists, reads and changes accounts', async () => {
     const { admin, withKey } = await startTestApp(database);
     await admin.post('/admin/v1/plans', { name: 'free', monthly_limit: 1 });

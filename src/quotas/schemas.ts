@@ -1,16 +1,15 @@
 import { z } from 'zod';
-import { pageQuery, text, time } from '../platform/http/schemas.js';
+import { line, pageQuery, text, time } from '../platform/http/schemas.js';
 
 export const DEFAULT_GRACE_DAYS = 7;
 
 const credits = z.int().min(0).max(1_000_000_000);
-const name = (maxLength: number): z.ZodString => text(maxLength).trim().min(1, 'must not be empty');
 const link = text(2000)
   .pipe(z.url({ protocol: /^https?$/, error: 'must be a URL such as https://example.com/billing' }))
   .nullable();
 
 const planFields = z.strictObject({
-  name: name(100).describe('Unique, whatever its letter case'),
+  name: line(100).describe('Unique, whatever its letter case'),
   monthly_limit: credits.describe('Credits in each calendar month (UTC). With 0, packs pay for everything'),
   webhooks: z.boolean().describe('By default true'),
   warning_thresholds: z.array(z.int().min(1).max(100)).max(20).describe('In percent. By default 80 and 95'),
@@ -38,9 +37,9 @@ export const planSchema = z
   .meta({ id: 'Plan' });
 
 export const createAccountBody = z.strictObject({
-  name: name(200),
+  name: line(200),
   email: z.email().max(254).nullable().optional(),
-  plan: name(100).nullable().optional().describe("A plan's name. With null, the account has no limit"),
+  plan: line(100).nullable().optional().describe("A plan's name. With null, the account has no limit"),
 });
 export const changeAccountBody = createAccountBody.extend({ past_due: z.boolean() }).partial();
 

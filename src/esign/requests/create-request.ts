@@ -19,6 +19,8 @@ import { type FrozenDocument, freezeDocument } from './freeze-document.js';
 type Body = z.output<typeof createBody>;
 
 const DEFAULT_LIFE = 30 * DAY;
+/** RFC 3339 cannot write this time or any later one in UTC. */
+const YEAR_10000 = Date.UTC(10_000, 0);
 /** What the first account is called until its owner names it, which would mean nothing to a signer. */
 const UNNAMED = 'Default';
 
@@ -48,6 +50,7 @@ async function storeRequest(
   const now = clock.now();
   const expires_at = body.expires_at ? Date.parse(body.expires_at) : now + DEFAULT_LIFE;
   if (expires_at <= now) throw invalid('expires_at', 'must be in the future.');
+  if (expires_at >= YEAR_10000) throw invalid('expires_at', 'must be before the year 10000 in UTC.');
   if (pages.length + addedPageCount(body.signers.map(({ fields }) => fields)) > limits.pages) {
     throw tooLarge('document_id', `${limits.pages} pages, with those added for signatures`);
   }

@@ -7,6 +7,14 @@ export const text = (maxLength: number): z.ZodString =>
     .max(maxLength)
     .refine((value) => !/[\0\p{Surrogate}]/u.test(value), 'must not hold NUL or broken Unicode characters');
 
+/** Text that ends up in a mail's header or on one line of a page. */
+export const line = (maxLength: number): z.ZodString =>
+  text(maxLength)
+    .trim()
+    .min(1, 'must not be empty')
+    .refine((value) => !/[\p{Cc}\u2028\u2029]/u.test(value), 'must be one line, with no control characters')
+    .refine((value) => !/[\u202d\u202e]/.test(value), 'must not override the direction of text');
+
 export const time = z.iso.datetime({ offset: true, error: 'must be an RFC 3339 time, such as 2030-01-31T09:00:00Z' });
 
 export const idParams = z.object({ id: z.string() });
