@@ -114,7 +114,8 @@ it('uploads a document, sends it for signing, and voids the request', async () =
   }
   await page.getByLabel('Ask them one after another').check();
   await press(page, 'Send request');
-  await see(page, 'Sent to Acme <i>Ltd</i>');
+  await see(page, 'Link issued for Acme <i>Ltd</i>');
+  expect(await downloadedText(page, 'Original')).toContain('Lease');
   const [request] = (await t.get('/v1/signature_requests')).data;
   expect(request.signers.map(({ status }) => status)).toEqual(['pending', 'waiting']);
   expect(await copied(page, 'Copy link')).toBe(request.signers[0].sign_url);

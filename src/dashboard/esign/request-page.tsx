@@ -70,7 +70,7 @@ export function RequestPage({ id }: { id: string }): ReactNode {
   return (
     <LoadedPage noun="Signature request" query={query}>
       {(request) => {
-        const { status, sealing, signed_document, certificate } = request;
+        const { status, sealing, original_document, signed_document, certificate } = request;
         // Once it has ended, nobody's signature is awaited any more.
         const signers = request.signers.map((signer) => ({
           ...signer,
@@ -88,6 +88,7 @@ export function RequestPage({ id }: { id: string }): ReactNode {
             actions={
               <>
                 {status === 'pending' && !sealing && <VoidButton id={id} />}
+                {original_document && <DownloadLink url={original_document.url} label="Original" />}
                 {certificate && <DownloadLink url={certificate.url} label="Certificate" />}
                 {signed_document && <DownloadLink url={signed_document.url} label="Signed PDF" />}
               </>

@@ -9,7 +9,8 @@ export function Timeline({ request }: { request: SignatureRequest }): ReactNode 
     { id: 'created', at: created_at, text: 'Created' },
     ...signers.flatMap(({ id, name, asked_at, viewed_at, signed_at, declined_at }) =>
       Object.entries({
-        'Sent to': asked_at,
+        // Not "sent": there may be no mail server, or it may have refused.
+        'Link issued for': asked_at,
         'Viewed by': viewed_at,
         'Signed by': signed_at,
         'Declined by': declined_at,
