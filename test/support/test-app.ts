@@ -44,11 +44,20 @@ export async function startTestApp(database: DatabaseKind, options: Options = {}
   /** Resolves when all that is due has been done and delivered, but for at most `hanging` requests. */
   const settle = async (hanging = 0) => {
     const { roles } = readSettings(env);
-    // An attempt may leave a task behind, such as the mail about an endpoint that was switched off.
-    do {
-      if (roles.includes('work')) await app.tasks.drain();
-      if (roles.includes('deliver')) await app.webhooks.dispatcher.drain(hanging);
-    } while (roles.includes('work') && Object.keys(await app.tasks.depth()).length > 0);
+    // A retry after a failed write waits on the test's clock, so it would hold this up without a word.
+    const explain = setTimeout(() => {
+      const troubles = logLines.filter((line) => /"level":(40|50|"warn"|"error")/.test(line)).slice(-5);
+      process.stderr.write(`Not settled after a minute on ${database}. The last warnings:\n${troubles.join('')}`);
+    }, 60_000).unref();
+    try {
+      // An attempt may leave a task behind, such as the mail about an endpoint that was switched off.
+      do {
+        if (roles.includes('work')) await app.tasks.drain();
+        if (roles.includes('deliver')) await app.webhooks.dispatcher.drain(hanging);
+      } while (roles.includes('work') && Object.keys(await app.tasks.depth()).length > 0);
+    } finally {
+      clearTimeout(explain);
+    }
   };
   return {
     ...withKey(API_KEY),
