@@ -49,6 +49,7 @@ async function setUp(database, cleanUp) {
     Object.entries(methods).map(([method, { security, requestBody }]) => ({
       name: `${method.toUpperCase()} ${path}`,
       access: Object.keys(security[0] ?? { public: [] })[0],
+      takesCookie: security.some((way) => components.securitySchemes[Object.keys(way)[0]].in === 'cookie'),
       idFields: idFields(requestBody, components),
     })),
   );
@@ -86,7 +87,8 @@ describe.each(databases)('isolation on %s', { timeout: 120_000 }, (database) => 
   it('has a case for every route, and for every id that its path or body takes', () => {
     expect(routesFor('account')).toEqual(Object.keys(world.cases).sort());
     expect(routesFor('public')).toEqual([...openRoutes, ...fileRoutes, ...Object.keys(signerCases)].sort());
-    for (const { name, access, idFields } of world.routes) {
+    for (const { name, access, takesCookie, idFields } of world.routes) {
+      expect(takesCookie, name).toBe(access === 'account');
       expect(access === 'admin', name).toBe(name.includes(' /admin/') || name === 'GET /metrics');
       if (access !== 'account') continue;
       const refusals = world.cases[name].filter(({ refused }) => refused);
@@ -155,6 +157,8 @@ describe.each(databases)('isolation on %s', { timeout: 120_000 }, (database) => 
         const refusal = one.liveOnly && !outsider.livemode ? 403 : one.refused;
         if (refusal) {
           expect.soft(status, label).toBe(refusal);
+          const named = /"(\w+_id)":/.exec(JSON.stringify(one.body) ?? '')?.[1];
+          if (named) expect.soft(text, label).toContain(`${named}: there is no`);
           continue;
         }
         expect.soft(status, label).toBeLessThan(300);

@@ -9,6 +9,6 @@ export type { ApiKey, CreateApiKey } from './keys/routes.js';
 export { type Account, accountRoutes } from './routes.js';
 export { createSignInLink, type SignInLink } from './sign-in/create-link.js';
 export type { Session } from './sign-in/routes.js';
-export { sessionOf } from './sign-in/session-cookie.js';
+export { SESSION_COOKIE, sessionOf } from './sign-in/session-cookie.js';
 export { sweepSignInTokens } from './sign-in/tokens.js';
 export { type AccountRow, accountTables } from './tables.js';

@@ -1,12 +1,9 @@
-import { ApiError, invalid } from '../platform/api-error.js';
+import { ApiError, invalid, notFound } from '../platform/api-error.js';
 import type { Owner } from '../platform/http/api.js';
 import type { JobContext } from './context.js';
 import { belongsTo, selectJob } from './find-job.js';
 import type { JobInput } from './schemas.js';
 import { outputsOf } from './stored-job.js';
-
-export const noSuch = (field: string, kind: string, id: string | number): ApiError =>
-  invalid(field, `there is no ${kind} ${id}. Check the id, and whether the key is live or test.`);
 
 /** The file behind an input that names a document or an earlier job. Throws the refusal, which names `field`. */
 export async function findStoredInput(
@@ -17,11 +14,11 @@ export async function findStoredInput(
 ): Promise<{ name: string; key: string }> {
   if (document_id !== undefined) {
     const document = await documents.findDocument(database, owner, document_id);
-    if (!document) throw noSuch(`${field}.document_id`, 'document', document_id);
+    if (!document) throw notFound('document', document_id, `${field}.document_id`);
     return document;
   }
   const job = await selectJob(database, job_id);
-  if (!job || !belongsTo(job, owner)) throw noSuch(`${field}.job_id`, 'job', job_id);
+  if (!job || !belongsTo(job, owner)) throw notFound('job', job_id, `${field}.job_id`);
   if (job.status !== 'succeeded') {
     const detail = `${field}.job_id: the status of ${job_id} is ${job.status}. Name a job that has succeeded.`;
     throw new ApiError(409, 'job_not_succeeded', detail);

@@ -57,14 +57,14 @@ describe.each(databases)('jobs on %s', (database) => {
       [render('a', { data: {} }), 422, 'options.data'],
       [render('a', { formatt: 'A4' }), 422, 'options.formatt: unknown'],
       [{ tool: 'render', options: { url: 'file:///tmp/page.html' } }, 422, 'options.url'],
-      [{ tool: 'render', options: { template_id: 999 } }, 422, 'options.template_id: there is no'],
+      [{ tool: 'render', options: { template_id: 999 } }, 404, 'options.template_id: there is no'],
       [render('é'.repeat(2049)), 413, 'options.html'],
       [{ ...render('a'), metadata: { a: 'a'.repeat(16_384) } }, 413, 'metadata'],
       [{ ...render('a'), metadata: [] }, 422, 'metadata'],
       [{ tool: 'merge', inputs: [] }, 422, 'inputs: merge takes 1 to 1000'],
       [{ tool: 'merge', inputs: [{}] }, 422, 'inputs[0]: give exactly one'],
-      [{ tool: 'merge', inputs: [{ document_id: 'doc_x' }] }, 422, 'inputs[0].document_id'],
-      [{ tool: 'merge', inputs: [{ job_id: 'job_x' }] }, 422, 'inputs[0].job_id'],
+      [{ tool: 'merge', inputs: [{ document_id: 'doc_x' }] }, 404, 'inputs[0].document_id'],
+      [{ tool: 'merge', inputs: [{ job_id: 'job_x' }] }, 404, 'inputs[0].job_id'],
       [{ ...upload, tool: 'extract' }, 422, 'options.kind'],
       [{ ...upload, tool: 'watermark' }, 422, 'options.text'],
       [{ ...upload, tool: 'extract', options: { kind: 'text' }, save: true }, 422, 'save'],
@@ -103,7 +103,7 @@ describe.each(databases)('jobs on %s', (database) => {
       expect(await status('GET', `/v1/jobs/${done.id}`)).toBe(404);
       expect(await status('DELETE', `/v1/jobs/${waiting.id}`)).toBe(404);
       expect(await status('PUT', `/v1/jobs/${waiting.id}/inputs/0`, pdfOf('A'))).toBe(404);
-      expect(await status('POST', '/v1/jobs', { tool: 'merge', inputs: [{ job_id: done.id }] })).toBe(422);
+      expect(await status('POST', '/v1/jobs', { tool: 'merge', inputs: [{ job_id: done.id }] })).toBe(404);
     }
     await api.delete(`/v1/jobs/${waiting.id}`);
   });
@@ -149,7 +149,7 @@ describe.each(databases)('jobs on %s', (database) => {
     const first = await api.post('/v1/jobs', body, { 'idempotency-key': 'one' });
     await api.delete(`/v1/templates/${id}`);
     expect(await api.post('/v1/jobs', body, { 'idempotency-key': 'one' })).toEqual(first);
-    expect((await api.call('POST', '/v1/jobs', body, { 'idempotency-key': 'two' })).status).toBe(422);
+    expect((await api.call('POST', '/v1/jobs', body, { 'idempotency-key': 'two' })).status).toBe(404);
     expect((await api.get(`/v1/jobs/${first.id}?wait=60`)).status).toBe('succeeded');
   });
 

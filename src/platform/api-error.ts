@@ -14,12 +14,10 @@ export class ApiError extends Error {
   }
 }
 
-export function notFound(kind: string, id: string | number): ApiError {
-  return new ApiError(
-    404,
-    'not_found',
-    `There is no ${kind} ${id}. Check the id, and whether the key is live or test.`,
-  );
+/** `field` is for an id that a body names, and not the path. */
+export function notFound(kind: string, id: string | number, field?: string): ApiError {
+  const missing = `${field ? `${field}: there` : 'There'} is no ${kind} ${id}.`;
+  return new ApiError(404, 'not_found', `${missing} Check the id, and whether the key is live or test.`);
 }
 
 export function invalid(field: string, problem: string): ApiError {

@@ -59,7 +59,7 @@ describe.each(databases)('stored templates on %s', (database) => {
     }
     const endpoint = { url: 'http://127.0.0.1:9/', template_id: id };
     expect((await app.call('POST', '/v1/webhooks', endpoint)).status).toBe(201);
-    expect((await other.call('POST', '/v1/webhooks', endpoint)).status).toBe(422);
+    expect((await other.call('POST', '/v1/webhooks', endpoint)).status).toBe(404);
   });
 });
 

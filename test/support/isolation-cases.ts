@@ -1,6 +1,6 @@
 import { buildPages } from './build-pdf.js';
 
-export const pdf = buildPages([{ text: 'Contract' }]);
+const pdf = buildPages([{ text: 'Contract' }]);
 
 function upload() {
   const form = new FormData();
@@ -59,7 +59,7 @@ export interface Case {
 /** For each route that takes an account's key, the calls that would reach the owner's objects. */
 export function isolationCases(o: Awaited<ReturnType<typeof createObjects>>, url: string): Record<string, Case[]> {
   const one = (id: unknown, body?: unknown): Case[] => [{ params: { id }, body, refused: 404 }];
-  const naming = (body: unknown): Case => ({ body, refused: 422 });
+  const naming = (body: unknown): Case => ({ body, refused: 404 });
   const endpointCreation = [{ body: { url } }, naming({ url, template_id: o.template })];
   const jobBodies = [
     rotate({ document_id: o.document }),
@@ -121,7 +121,7 @@ export function isolationCases(o: Awaited<ReturnType<typeof createObjects>>, url
     'HEAD /v1/documents/{id}/download': one(o.document),
     'DELETE /v1/documents/{id}': one(o.document),
 
-    'POST /v1/signature_requests': [{ body: signing(o.document), refused: 404 }],
+    'POST /v1/signature_requests': [naming(signing(o.document))],
     'GET /v1/signature_requests': [
       { shows: o.signatureRequest },
       { query: 'status=pending', shows: o.signatureRequest },

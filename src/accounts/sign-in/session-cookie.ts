@@ -6,10 +6,10 @@ import type { Platform } from '../../platform/platform.js';
 import type { Credential } from '../credential.js';
 import { findToken, LIFETIME } from './tokens.js';
 
-const NAME = 'paperhook_session';
+export const SESSION_COOKIE = 'paperhook_session';
 
 export const sessionTokenOf = ({ headers }: FastifyRequest): string | undefined =>
-  fastifyCookie.parse(headers.cookie ?? '')[NAME];
+  fastifyCookie.parse(headers.cookie ?? '')[SESSION_COOKIE];
 
 /** With no token, it clears the cookie. */
 export function setSessionCookie({ publicUrl }: Platform, reply: FastifyReply, token = ''): void {
@@ -19,7 +19,7 @@ export function setSessionCookie({ publicUrl }: Platform, reply: FastifyReply, t
   const maxAge = token ? LIFETIME.session / SECOND : 0;
   reply.header(
     'set-cookie',
-    fastifyCookie.serialize(NAME, token, { httpOnly: true, sameSite: 'strict', path: '/', secure, maxAge }),
+    fastifyCookie.serialize(SESSION_COOKIE, token, { httpOnly: true, sameSite: 'strict', path: '/', secure, maxAge }),
   );
 }
 

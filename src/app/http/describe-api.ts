@@ -1,8 +1,12 @@
 import swagger from '@fastify/swagger';
 import swaggerUi from '@fastify/swagger-ui';
 import { jsonSchemaTransform, jsonSchemaTransformObject } from 'fastify-type-provider-zod';
+import { SESSION_COOKIE } from '../../accounts/index.js';
 import type { Api } from '../../platform/http/api.js';
 import { problem } from '../../platform/http/schemas.js';
+
+/** Any one of a route's schemes opens it. */
+const SCHEMES = { public: [], account: ['account', 'session'], admin: ['admin'] };
 
 /** Serves the OpenAPI document, and the page that shows it, for every route that is declared after this. */
 export async function describeApi(api: Api): Promise<void> {
@@ -13,13 +17,19 @@ export async function describeApi(api: Api): Promise<void> {
       components: {
         securitySchemes: {
           account: { type: 'http', scheme: 'bearer', description: 'An API key' },
+          session: {
+            type: 'apiKey',
+            in: 'cookie',
+            name: SESSION_COOKIE,
+            description: "Set by POST /v1/sessions. It works only from the dashboard's own origin",
+          },
           admin: { type: 'http', scheme: 'bearer', description: 'PAPERHOOK_ADMIN_KEY' },
         },
       },
     },
     transform(document) {
       const access = document.route.config?.access ?? 'account';
-      const security = access === 'public' ? [] : [{ [access]: [] }];
+      const security = SCHEMES[access].map((scheme) => ({ [scheme]: [] }));
       const errors = { description: 'An error', content: { 'application/problem+json': { schema: problem } } };
       const response = { ...(document.schema?.response as object), default: errors };
       return jsonSchemaTransform({ ...document, schema: { ...document.schema, security, response } });

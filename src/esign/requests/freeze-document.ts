@@ -18,7 +18,7 @@ const refusal = (code: string, problem: string): ApiError => new ApiError(422, c
 export async function freezeDocument(context: Context, owner: Owner, id: string): Promise<FrozenDocument> {
   const { documents, database, files, inspector, limits } = context;
   const document = await documents.findDocument(database, owner, id);
-  if (!document) throw notFound('document', id);
+  if (!document) throw notFound('document', id, 'document_id');
   const { name } = document;
   if (document.contentType !== 'application/pdf') {
     throw refusal('not_a_pdf', `"${name}" is not a PDF. Run the convert tool on it first.`);
@@ -37,7 +37,7 @@ export async function freezeDocument(context: Context, owner: Owner, id: string)
     }
     return { name, pages: data.pageSizes, file: await putHashed(files, path) };
   } catch (error) {
-    if (!(await documents.findDocument(database, owner, id))) throw notFound('document', id);
+    if (!(await documents.findDocument(database, owner, id))) throw notFound('document', id, 'document_id');
     if (!(error instanceof WorkError)) throw error;
     if (error.code !== 'password_required') throw refusal(error.code, error.message);
     throw refusal(error.code, `"${name}" needs a password to be opened. Run the unlock tool on it first.`);

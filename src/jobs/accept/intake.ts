@@ -1,9 +1,9 @@
-import { formatBytes, invalid, tooLarge } from '../../platform/api-error.js';
+import { formatBytes, invalid, notFound, tooLarge } from '../../platform/api-error.js';
 import { type Owner, ownerColumns } from '../../platform/http/api.js';
 import { newId } from '../../platform/new-id.js';
 import { findTemplate } from '../../templates/index.js';
 import type { JobContext } from '../context.js';
-import { findStoredInput, noSuch } from '../find-stored-input.js';
+import { findStoredInput } from '../find-stored-input.js';
 import { nameInUrl } from '../run/download-input.js';
 import type { StoredInput, TemplateFacts, Uploads } from '../stored-job.js';
 import type { JobRow, TemplateCopyRow } from '../tables.js';
@@ -99,7 +99,7 @@ export class Intake {
     if (known) return known.name;
     const { database, limits } = this.context;
     const copy = await findTemplate(database, this.owner, id);
-    if (!copy) throw noSuch(`${field}.template_id`, 'template', id);
+    if (!copy) throw notFound('template', id, `${field}.template_id`);
     const content = JSON.stringify(copy);
     this.#templateBytes += Buffer.byteLength(content);
     if (this.#templateBytes > limits.jobCallBytes) {

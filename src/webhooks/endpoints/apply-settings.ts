@@ -1,4 +1,4 @@
-import { ApiError, invalid } from '../../platform/api-error.js';
+import { ApiError, invalid, notFound } from '../../platform/api-error.js';
 import type { Reader } from '../../platform/database/index.js';
 import type { Owner } from '../../platform/http/api.js';
 import { AddressRefusedError, splitCredentials } from '../../platform/outbound/index.js';
@@ -36,7 +36,7 @@ export async function applySettings(
     throw invalid('mode', 'a test key makes only test endpoints. Use a live key.');
   if (row.mode !== 'test') row.ever_live = 1;
   if (plain.template_id && (await engine.templateExists?.(reader, owner, plain.template_id)) === false) {
-    throw invalid('template_id', `there is no template ${plain.template_id}.`);
+    throw notFound('template', plain.template_id, 'template_id');
   }
   if (events) {
     for (const filter of events) checkFilter(engine, profile, filter);
