@@ -1,11 +1,13 @@
 // Times what an endpoint's page reads, with a thousand deliveries stored and with a million.
 // Usage: node bench/history.mjs [sqlite] [postgres]
+
 import { join } from 'node:path';
 import Sqlite from 'better-sqlite3';
 import pg from 'pg';
 import { buildServer } from '../scripts/build-server.mjs';
 import { startPaperhook } from './support/paperhook.mjs';
 import { scoped } from './support/processes.mjs';
+import { percentile } from './support/report.mjs';
 
 const SIZES = [1000, 1_000_000];
 const ROUNDS = 21;
@@ -91,7 +93,7 @@ async function compare(readers, view) {
     }
   }
   if (rows.size > 1) throw new Error(`${view} gave different numbers of rows: ${[...rows]}`);
-  const [small, large] = times.map((all) => all.sort((a, b) => a - b)[(ROUNDS - 1) / 2]);
+  const [small, large] = times.map((all) => percentile(all, 0.5));
   const rounded = (value) => Number(value.toFixed(1));
   return {
     rows: [...rows][0],

@@ -1,11 +1,13 @@
 // Merges one-page invoices through the tool runner and with qpdf, turn about. Usage: node bench/merge.mjs
+
 import { execFileSync } from 'node:child_process';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { report, withPdfRunner } from './pdf-runner.mjs';
+import { percentile } from './support/report.mjs';
 
 const rounds = 9;
-const median = (times) => times.toSorted((a, b) => a - b)[Math.floor(times.length / 2)];
+const median = (times) => percentile(times, 0.5);
 
 function invoice(number) {
   const rows = Array.from(

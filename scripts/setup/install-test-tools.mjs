@@ -1,12 +1,10 @@
-import { existsSync } from 'node:fs';
-import { delimiter, join } from 'node:path';
+import { findFolderWith } from '../find-folder-with.mjs';
 import { findPostgres } from '../find-postgres.mjs';
 import { s3ServerPackages } from '../find-s3-server.mjs';
 import { aptInstall, hasApt, isInstalled } from './apt.mjs';
 import { say } from './run.mjs';
 
-const onPath = (program) => () =>
-  (process.env.PATH ?? '').split(delimiter).some((folder) => existsSync(join(folder, program)));
+const onPath = (program) => () => findFolderWith([program]);
 
 /** Debian's packages, each with the check that it is there. */
 const NEEDED = {

@@ -1,4 +1,3 @@
-export { StartError } from '../platform/start-error.js';
 export { examine } from './doctor/examine.js';
 export { backUp } from './keeping/back-up.js';
 export { checkBackup } from './keeping/check-backup.js';

@@ -16,8 +16,6 @@ export const list = (text: string, earlier: string[] = []): string[] => [
   ...text.split(/\s*,\s*/).filter(Boolean),
 ];
 
-export const repeated = (text: string, earlier: string[] = []): string[] => [...earlier, text];
-
 /** For a repeated option such as `--header "Name: value"`. */
 export const pairs =
   (separator: string) =>

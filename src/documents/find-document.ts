@@ -3,6 +3,7 @@ import { isoTime } from '../platform/clock.js';
 import type { Reader, Tables } from '../platform/database/index.js';
 import type { Owner } from '../platform/http/api.js';
 import { type Page, type PageQuery, toPage } from '../platform/http/schemas.js';
+import { ownedBy } from '../platform/owned-by.js';
 import type { Library } from './library.js';
 import type { Document, DocumentData } from './schemas.js';
 import type { DocumentRow } from './tables.js';
@@ -18,11 +19,7 @@ export interface DocumentFile {
 }
 
 const ownDocuments = ({ db }: Reader, owner: Owner): SelectQueryBuilder<Tables, 'documents', DocumentRow> =>
-  db
-    .selectFrom('documents')
-    .selectAll()
-    .where('account_id', '=', owner.accountId)
-    .where('livemode', '=', Number(owner.livemode));
+  db.selectFrom('documents').selectAll().where(ownedBy(owner));
 
 export const findDocumentRow = (reader: Reader, owner: Owner, id: string): Promise<DocumentRow | undefined> =>
   ownDocuments(reader, owner).where('id', '=', id).executeTakeFirst();

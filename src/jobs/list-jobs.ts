@@ -1,6 +1,7 @@
 import type { z } from 'zod';
 import type { Owner } from '../platform/http/api.js';
 import { type Page, toPage } from '../platform/http/schemas.js';
+import { ownedBy } from '../platform/owned-by.js';
 import type { JobContext } from './context.js';
 import { presentJob } from './present-job.js';
 import type { Job, listJobsQuery } from './schemas.js';
@@ -14,8 +15,7 @@ export async function listJobs(
   let query = context.database.db
     .selectFrom('jobs')
     .selectAll()
-    .where('account_id', '=', owner.accountId)
-    .where('livemode', '=', Number(owner.livemode))
+    .where(ownedBy(owner))
     .where('batch_id', 'is', null)
     .where('is_preview', '=', 0);
   if (status) query = query.where('status', '=', status);

@@ -1,5 +1,6 @@
 import { HOUR } from '../platform/clock.js';
 import type { Transaction } from '../platform/database/index.js';
+import { sweepInBatches } from '../platform/sweep-in-batches.js';
 import type { JobContext } from './context.js';
 import { outputsOf } from './stored-job.js';
 
@@ -10,9 +11,7 @@ const REPRIEVE = HOUR;
 /** Removes ended jobs and batches after 30 days, but none that a stored event still announces. */
 export async function sweepExpired(context: JobContext, stopping: AbortSignal): Promise<void> {
   for (const sweepSome of [sweepJobs, sweepBatches]) {
-    for (let seen = SWEEP_SIZE; seen === SWEEP_SIZE && !stopping.aborted; ) {
-      seen = await context.database.write('sweep', (tx) => sweepSome(context, tx));
-    }
+    await sweepInBatches(context.database, SWEEP_SIZE, stopping, (tx) => sweepSome(context, tx));
   }
 }
 

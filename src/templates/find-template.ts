@@ -4,6 +4,7 @@ import type { Reader, Tables } from '../platform/database/index.js';
 import type { Owner } from '../platform/http/api.js';
 import { type Page, type PageQuery, toPage } from '../platform/http/schemas.js';
 import { rawJson } from '../platform/json-text.js';
+import { ownedBy } from '../platform/owned-by.js';
 import type { TemplateParts } from './sandbox/index.js';
 import type { Template, TemplateSummary } from './schemas.js';
 import type { TemplateRow } from './tables.js';
@@ -18,7 +19,7 @@ export interface StoredTemplate extends TemplateParts {
 const summaryColumns = ['id', 'name', 'livemode', 'created_at', 'updated_at'] as const;
 
 const ownTemplates = ({ db }: Reader, owner: Owner): SelectQueryBuilder<Tables, 'templates', object> =>
-  db.selectFrom('templates').where('account_id', '=', owner.accountId).where('livemode', '=', Number(owner.livemode));
+  db.selectFrom('templates').where(ownedBy(owner));
 
 export const findTemplateRow = (reader: Reader, owner: Owner, id: number): Promise<TemplateRow | undefined> =>
   ownTemplates(reader, owner).selectAll().where('id', '=', id).executeTakeFirst();

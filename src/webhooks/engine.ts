@@ -44,7 +44,7 @@ export interface EngineOptions extends EngineHooks {
   eventTypes: EventType[];
 }
 
-export const prefixOf = (type: string): string => (type.split('.', 1)[0] as string).toLowerCase();
+const prefixOf = (type: string): string => (type.split('.', 1)[0] as string).toLowerCase();
 
 export function createEngine(platform: Platform, { profiles, eventTypes, ...hooks }: EngineOptions): Engine {
   const builtIn = [...eventTypes, ...engineEventTypes];

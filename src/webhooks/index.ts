@@ -7,10 +7,11 @@ import { Dispatcher } from './dispatcher/dispatcher.js';
 import { holdDeliveries } from './endpoints/change-endpoint.js';
 import { createEndpointRoute, endpointRoutes } from './endpoints/routes.js';
 import { createEngine, type EngineOptions } from './engine.js';
+import { storedEventIds } from './events/find-event.js';
 import { publishEvents } from './events/publish-events.js';
 import { eventRoutes } from './events/routes.js';
 import { type Backlog, readBacklog } from './read-backlog.js';
-import { storedEventIds, sweepExpired } from './sweep-expired.js';
+import { sweepExpired } from './sweep-expired.js';
 
 export type { Delivery, DeliveryStatus, DeliveryWithAttempts } from './deliveries/schemas.js';
 export type { ChangeEndpoint, CreateEndpoint, Endpoint } from './endpoints/schemas.js';

@@ -7,7 +7,7 @@ const SECRET_PREFIX = 'whsec_';
 const keyOf = (secret: string): Buffer => Buffer.from(secret.slice(SECRET_PREFIX.length), 'base64');
 
 /** The data is spliced in as text, so it arrives as it was published. */
-export const standardBody = ({ id, type, createdAt, livemode, data }: WireEvent): string =>
+const standardBody = ({ id, type, createdAt, livemode, data }: WireEvent): string =>
   `{"id":"${id}","type":${JSON.stringify(type)},"timestamp":"${isoTime(createdAt)}","livemode":${livemode},"data":${data}}`;
 
 /** Standard Webhooks 1.0. */

@@ -1,6 +1,6 @@
 import { sql } from 'kysely';
 import { DAY } from '../platform/clock.js';
-import type { Reader, Transaction } from '../platform/database/index.js';
+import type { Transaction } from '../platform/database/index.js';
 import { isDeliveryOf } from './deliveries/delivery-id.js';
 import { finishedRow } from './deliveries/delivery-rows.js';
 import { DELIVERIES_DUE, type Engine } from './engine.js';
@@ -120,10 +120,4 @@ async function dropUnreferencedEvents(tx: Transaction, ids: string[]): Promise<v
       .where(column, '<', position)
       .execute();
   }
-}
-
-/** Which of these events are still stored. A producer keeps what an event announces for as long as that. */
-export async function storedEventIds(reader: Reader, ids: string[]): Promise<Set<string>> {
-  const rows = await reader.db.selectFrom('events').select('id').where(reader.oneOf('id', ids)).execute();
-  return new Set(rows.map(({ id }) => id));
 }

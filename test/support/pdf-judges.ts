@@ -76,7 +76,7 @@ export function pagePixels(pdf: Pdf, { page = 1, dpi = 72, password }: Access & 
   return { width: Number(width), height: Number(height), data: ppm.subarray(header.length) };
 }
 
-export const samplesFolder = fileURLToPath(new URL('../../../shared/samples/', import.meta.url));
+const samplesFolder = fileURLToPath(new URL('../../../shared/samples/', import.meta.url));
 
 /** Real PDFs from many producers. Empty where the folder is absent, so that tests over it can skip. */
 export const pdfSamples: { name: string; path: string; password?: string }[] = existsSync(join(samplesFolder, 'pdf'))

@@ -3,6 +3,7 @@ import { DAY, isoTime, MINUTE } from '../../platform/clock.js';
 import type { Reader, Transaction } from '../../platform/database/index.js';
 import { ownerColumns } from '../../platform/http/api.js';
 import type { Platform } from '../../platform/platform.js';
+import { sweepInBatches } from '../../platform/sweep-in-batches.js';
 import type { Credential } from '../credential.js';
 import { hashKey } from '../keys/create-key.js';
 import type { TokenRow } from '../tables.js';
@@ -47,11 +48,9 @@ export async function deleteToken({ db }: Transaction, token: string): Promise<b
 }
 
 export async function sweepSignInTokens({ database, clock }: Platform, stopping: AbortSignal): Promise<void> {
-  for (let removed = SWEEP_SIZE; removed === SWEEP_SIZE && !stopping.aborted; ) {
-    removed = await database.write('sweep', async ({ db }) => {
-      const expired = db.selectFrom('sign_in_tokens').select('hash').where('expires_at', '<=', clock.now());
-      const result = await db.deleteFrom('sign_in_tokens').where('hash', 'in', expired.limit(SWEEP_SIZE)).execute();
-      return Number(result[0]?.numDeletedRows);
-    });
-  }
+  await sweepInBatches(database, SWEEP_SIZE, stopping, async ({ db }) => {
+    const expired = db.selectFrom('sign_in_tokens').select('hash').where('expires_at', '<=', clock.now());
+    const result = await db.deleteFrom('sign_in_tokens').where('hash', 'in', expired.limit(SWEEP_SIZE)).execute();
+    return Number(result[0]?.numDeletedRows);
+  });
 }

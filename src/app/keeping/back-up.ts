@@ -4,6 +4,7 @@ import { dirname, join, resolve, sep } from 'node:path';
 import { isoTime, systemClock } from '../../platform/clock.js';
 import { folderStorage, placeOf } from '../../platform/files/index.js';
 import { StartError } from '../../platform/start-error.js';
+import { syncToDisk } from '../../platform/sync-to-disk.js';
 import { databasePath, filesPath, refuseIfMoved, secretKeyPath, storedSecretKey } from '../data-folder.js';
 import { openStorage } from '../open-storage.js';
 import { keyCheckOf } from '../open-store.js';
@@ -12,7 +13,6 @@ import { takeBackupLock } from './backup-lock.js';
 import { copyFiles } from './copy-files.js';
 import { CHECKSUMS, MANIFEST, type Manifest, sha256Of } from './manifest.js';
 import { factIn, fileKeysIn, readingSqlite, requireInstallation } from './read-sqlite.js';
-import { syncToDisk } from './sync-to-disk.js';
 
 export type Backup = Manifest & { path: string; missing_files: string[] };
 

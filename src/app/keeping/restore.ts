@@ -3,6 +3,7 @@ import { chmod, copyFile, rename } from 'node:fs/promises';
 import { resolve } from 'node:path';
 import { folderStorage } from '../../platform/files/index.js';
 import { StartError } from '../../platform/start-error.js';
+import { syncToDisk } from '../../platform/sync-to-disk.js';
 import {
   databasePath,
   filesPath,
@@ -18,7 +19,6 @@ import { checkBackup } from './check-backup.js';
 import { copyFiles } from './copy-files.js';
 import type { Manifest } from './manifest.js';
 import { factIn, readingSqlite } from './read-sqlite.js';
-import { syncToDisk } from './sync-to-disk.js';
 
 /** Makes a backup the installation in the data folder. The database comes last, so a restore cut short can be run again. */
 export async function restore(source: string, env: Environment = process.env): Promise<Manifest & { path: string }> {

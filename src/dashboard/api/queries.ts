@@ -36,7 +36,7 @@ export const useAccount = (): UseQueryResult<Account | null> =>
     queryFn: () => sessionApi.account.get().catch((error) => (statusOf(error) === 401 ? null : Promise.reject(error))),
   });
 
-export async function everyItem<Item>(listing: AsyncIterable<Item>): Promise<Item[]> {
+async function everyItem<Item>(listing: AsyncIterable<Item>): Promise<Item[]> {
   const items: Item[] = [];
   for await (const item of listing) items.push(item);
   return items;

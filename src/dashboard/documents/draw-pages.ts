@@ -2,7 +2,7 @@ import type { Job, JobError, NewJob } from '../../client/index.js';
 import type { JobOptions } from '../../client/resources/jobs.js';
 import { onThisOrigin, testApi } from '../api/client.js';
 
-export const PREVIEWED_PAGES = 5;
+const PREVIEWED_PAGES = 5;
 
 export class PreviewError extends Error {
   constructor(readonly reason: JobError) {

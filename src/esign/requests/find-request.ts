@@ -4,6 +4,7 @@ import { notFound } from '../../platform/api-error.js';
 import type { Reader, Tables } from '../../platform/database/index.js';
 import type { Owner } from '../../platform/http/api.js';
 import { type Page, toPage } from '../../platform/http/schemas.js';
+import { ownedBy } from '../../platform/owned-by.js';
 import type { Context } from '../context.js';
 import { currentRequest } from '../end-request.js';
 import { presentRequests } from '../present-request.js';
@@ -11,10 +12,7 @@ import type { listQuery, SignatureRequest } from '../schemas.js';
 import { withSigners } from '../stored-request.js';
 
 const ownRequests = ({ db }: Reader, owner: Owner): SelectQueryBuilder<Tables, 'signature_requests', object> =>
-  db
-    .selectFrom('signature_requests')
-    .where('account_id', '=', owner.accountId)
-    .where('livemode', '=', Number(owner.livemode));
+  db.selectFrom('signature_requests').where(ownedBy(owner));
 
 export async function requireOwnRequest(reader: Reader, owner: Owner, id: string): Promise<void> {
   await ownRequests(reader, owner)

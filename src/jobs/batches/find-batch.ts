@@ -2,6 +2,7 @@ import { notFound } from '../../platform/api-error.js';
 import type { Reader } from '../../platform/database/index.js';
 import type { Owner } from '../../platform/http/api.js';
 import type { PageQuery } from '../../platform/http/schemas.js';
+import { ownedBy } from '../../platform/owned-by.js';
 import { belongsTo } from '../find-job.js';
 import type { JobStatus } from '../schemas.js';
 import type { BatchRow, JobRow } from '../tables.js';
@@ -18,11 +19,7 @@ export async function findBatch(reader: Reader, owner: Owner, id: string): Promi
 
 /** Newest first, and one more than the page holds. */
 export function selectBatches({ db }: Reader, owner: Owner, { limit, cursor }: PageQuery): Promise<BatchRow[]> {
-  const owned = db
-    .selectFrom('batches')
-    .selectAll()
-    .where('account_id', '=', owner.accountId)
-    .where('livemode', '=', Number(owner.livemode));
+  const owned = db.selectFrom('batches').selectAll().where(ownedBy(owner));
   return (cursor ? owned.where('id', '<', cursor) : owned)
     .orderBy('id', 'desc')
     .limit(limit + 1)

@@ -14,7 +14,7 @@ import { produceOutputs } from './produce-outputs.js';
 import { storeOutputs } from './store-outputs.js';
 import { Workspace } from './workspace.js';
 
-/** A fault of ours may pass, such as a helper process that was killed, so it fails a job only at the third run. */
+/** A fault of ours may pass, such as a child process that was killed, so it fails a job only at the third run. */
 const RETRIES_AFTER_FAULT = 2;
 
 /** Makes the handler of the task that runs a job. */

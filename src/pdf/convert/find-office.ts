@@ -1,5 +1,4 @@
-import { accessSync, constants } from 'node:fs';
-import { delimiter, join } from 'node:path';
+import { findProgram, placesOnPath } from '../../platform/find-program.js';
 
 export const officeAdvice =
   'Install LibreOffice so that "soffice" is on the PATH. On Debian or Ubuntu: ' +
@@ -8,18 +7,7 @@ export const officeAdvice =
 /** Its installer for macOS does not add it to the PATH. */
 const macProgram = '/Applications/LibreOffice.app/Contents/MacOS/soffice';
 
-function isExecutable(path: string): boolean {
-  try {
-    accessSync(path, constants.X_OK);
-    return true;
-  } catch {
-    return false;
-  }
-}
-
 /** The path of LibreOffice's program, where it is installed. */
 export function findOffice(): string | undefined {
-  const folders = (process.env.PATH ?? '').split(delimiter).filter(Boolean);
-  const onPath = folders.flatMap((folder) => [join(folder, 'soffice'), join(folder, 'libreoffice')]);
-  return [...onPath, macProgram].find(isExecutable);
+  return findProgram([...placesOnPath('soffice'), ...placesOnPath('libreoffice'), macProgram]);
 }

@@ -1,6 +1,7 @@
 import { isUtf8 } from 'node:buffer';
 import { decodeBuffer } from 'encoding-sniffer';
 import { Marked, Renderer, type Tokens } from 'marked';
+import { escapeHtml } from '../../platform/escape-html.js';
 import { WorkError } from '../../platform/work-error.js';
 import type { ToolInput } from '../tool.js';
 import type { TextKind } from './identify-file.js';
@@ -9,8 +10,6 @@ import type { Paper } from './paper-sizes.js';
 
 /** The settings that site generators keep above a page's text. */
 const frontMatter = /^---[ \t]*\n[\w-]+:.*\n(?:.*\n){0,200}?---[ \t]*(?:\n|$)/;
-
-const escapeHtml = (text: string): string => text.replaceAll('&', '&amp;').replaceAll('<', '&lt;');
 
 function decode({ name, bytes }: ToolInput, kind: TextKind): string {
   // Only HTML may declare its encoding; three bytes are enough for a byte order mark.

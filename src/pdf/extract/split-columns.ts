@@ -61,7 +61,7 @@ function findGutters(lines: Line[]): Gutter[] {
 }
 
 /** Running text: most lines are long, and about as long as each other. */
-export function isProse(phrases: Phrase[]): boolean {
+function isProse(phrases: Phrase[]): boolean {
   const long = phrases.filter(({ words }) => {
     const text = words.map((word) => word.text).join('');
     return (

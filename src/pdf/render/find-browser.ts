@@ -1,6 +1,7 @@
-import { accessSync, constants, existsSync, readdirSync, statSync } from 'node:fs';
+import { existsSync, readdirSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { delimiter, join } from 'node:path';
+import { join } from 'node:path';
+import { findProgram, placesOnPath } from '../../platform/find-program.js';
 
 /** The headless shell comes first, because it prints about four times as fast as a whole browser. */
 const commands = [
@@ -13,15 +14,6 @@ const commands = [
   'chrome',
 ];
 const macApplications = ['Google Chrome', 'Chromium'].map((name) => `/Applications/${name}.app/Contents/MacOS/${name}`);
-
-function isProgram(path: string): boolean {
-  try {
-    accessSync(path, constants.X_OK);
-    return statSync(path).isFile();
-  } catch {
-    return false;
-  }
-}
 
 const foldersIn = (parent: string, name: RegExp): string[] =>
   (existsSync(parent) ? readdirSync(parent) : [])
@@ -40,13 +32,10 @@ function playwrightDownloads(env: NodeJS.ProcessEnv): string[] {
 
 /** The browser's path, or null. A `browserPath` that is no program gives null, never another browser. */
 export function findBrowser(browserPath?: string, env: NodeJS.ProcessEnv = process.env): string | null {
-  const folders = (env.PATH ?? '').split(delimiter).filter(Boolean);
-  const onPath = (command: string): string[] => folders.map((folder) => join(folder, command));
-  const firstProgram = (paths: string[]): string | undefined =>
-    paths.map((path) => (process.platform === 'win32' ? path.replace(/(\.exe)?$/, '.exe') : path)).find(isProgram);
-  if (browserPath) return firstProgram([browserPath, ...onPath(browserPath)]) ?? null;
+  const onPath = (command: string): string[] => placesOnPath(command, env);
+  if (browserPath) return findProgram([browserPath, ...onPath(browserPath)]) ?? null;
   return (
-    firstProgram([...commands.flatMap(onPath), ...macApplications]) ?? firstProgram(playwrightDownloads(env)) ?? null
+    findProgram([...commands.flatMap(onPath), ...macApplications]) ?? findProgram(playwrightDownloads(env)) ?? null
   );
 }
 

@@ -3,6 +3,7 @@ import { mkdtempSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Readable, Writable } from 'node:stream';
+import { killGroup } from '../../platform/kill-group.js';
 import type { Log } from '../../platform/log.js';
 import { WorkError } from '../../platform/work-error.js';
 import { CrashError, DevTools } from './devtools.js';
@@ -101,11 +102,7 @@ export function launchBrowser(path: string, scratchDir: string, log: Log): Brows
   const stop = (): void => {
     if (!browser.running) return;
     browser.running = false;
-    try {
-      if (child.pid) process.kill(-child.pid, 'SIGKILL');
-    } catch {
-      child.kill('SIGKILL');
-    }
+    if (child.pid) killGroup(child.pid);
     devtools.end(new CrashError('The browser ended'));
   };
   const gone = new Promise((resolve) =>

@@ -1,8 +1,8 @@
 import { type ChildProcess, fork } from 'node:child_process';
 import { builtFile } from '../../platform/built-file.js';
+import { killGroup } from '../../platform/kill-group.js';
 import { startTime, type TimeLimit } from '../../platform/time-limit.js';
 import { WorkError } from '../../platform/work-error.js';
-import { killGroup } from './kill-group.js';
 import {
   type FromChild,
   fromFailure,

@@ -1,7 +1,7 @@
 // A thread of the tool process, so that it acts even while the main thread is stuck in a loop.
 import { readdirSync, readFileSync, writeSync } from 'node:fs';
 import { workerData } from 'node:worker_threads';
-import { killGroup } from './kill-group.js';
+import { killGroup } from '../../platform/kill-group.js';
 
 const { memoryLimitBytes, parentId } = workerData as { memoryLimitBytes: number; parentId: number };
 

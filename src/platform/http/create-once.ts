@@ -4,6 +4,7 @@ import { DAY } from '../clock.js';
 import type { Ddl, Transaction } from '../database/index.js';
 import { rawJson, stringifyJson } from '../json-text.js';
 import type { Platform } from '../platform.js';
+import { sweepInBatches } from '../sweep-in-batches.js';
 
 declare module '../database/database.js' {
   interface Tables {
@@ -68,12 +69,10 @@ export function createOnce<Answer extends object>(
 }
 
 export async function sweepIdempotencyKeys({ database, clock }: Platform, stopping: AbortSignal): Promise<void> {
-  for (let removed = SWEEP_SIZE; removed === SWEEP_SIZE && !stopping.aborted; ) {
-    removed = await database.write('sweep', async ({ db }) => {
-      const now = clock.now();
-      const expired = db.selectFrom('idempotency_keys').select('id').where('expires_at', '<=', now).limit(SWEEP_SIZE);
-      const result = await db.deleteFrom('idempotency_keys').where('id', 'in', expired).executeTakeFirstOrThrow();
-      return Number(result.numDeletedRows);
-    });
-  }
+  await sweepInBatches(database, SWEEP_SIZE, stopping, async ({ db }) => {
+    const now = clock.now();
+    const expired = db.selectFrom('idempotency_keys').select('id').where('expires_at', '<=', now).limit(SWEEP_SIZE);
+    const result = await db.deleteFrom('idempotency_keys').where('id', 'in', expired).executeTakeFirstOrThrow();
+    return Number(result.numDeletedRows);
+  });
 }

@@ -35,7 +35,7 @@ export function order(left: unknown, right: unknown): number {
   return sign(toText(a), toText(b));
 }
 
-export function equals(left: unknown, right: unknown): boolean {
+function equals(left: unknown, right: unknown): boolean {
   const [a, b] = [plain(left), plain(right)];
   if (a === b) return true;
   if (typeof a === 'boolean' || typeof b === 'boolean') return isTrue(a) === isTrue(b);

@@ -3,7 +3,7 @@ import type { Reader } from '../../platform/database/index.js';
 import type { Owner } from '../../platform/http/api.js';
 import { type Page, type PageQuery, toPage } from '../../platform/http/schemas.js';
 import { findEndpoint, visibleEndpoints } from '../endpoints/find-endpoint.js';
-import { findEvent } from '../events/read-feed.js';
+import { findEvent } from '../events/find-event.js';
 import { IS_RETRYING } from '../tables.js';
 import { isDeliveryOf } from './delivery-id.js';
 import type { DeliveriesQuery, Delivery, DeliveryStatus } from './schemas.js';

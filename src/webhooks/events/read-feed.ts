@@ -3,24 +3,14 @@ import { ApiError, notFound } from '../../platform/api-error.js';
 import { type Reader, waitFor } from '../../platform/database/index.js';
 import type { Owner } from '../../platform/http/api.js';
 import { rawJson } from '../../platform/json-text.js';
+import { ownedBy } from '../../platform/owned-by.js';
 import { type Engine, EVENTS_PUBLISHED } from '../engine.js';
-import type { EventRow } from '../tables.js';
 import { namedProfile } from './check-names.js';
 import type { Feed, FeedQuery } from './schemas.js';
 import { bodyOf, LINK_LIFETIME } from './wire-event.js';
 
 /** A page of large events ends early, or one read could take hundreds of megabytes. */
 const PAGE_BYTES = 8 * 2 ** 20;
-
-export function findEvent({ db }: Reader, owner: Owner, id: string): Promise<EventRow> {
-  return db
-    .selectFrom('events')
-    .selectAll()
-    .where('id', '=', id)
-    .where('account_id', '=', owner.accountId)
-    .where('livemode', '=', Number(owner.livemode))
-    .executeTakeFirstOrThrow(() => notFound('event', id));
-}
 
 export async function readFeed(engine: Engine, owner: Owner, query: FeedQuery): Promise<Feed> {
   const { database, clock } = engine;
@@ -33,8 +23,7 @@ export async function readFeed(engine: Engine, owner: Owner, query: FeedQuery): 
     let page = database.db
       .selectFrom('events')
       .select(['id', sql<number>`octet_length(data)`.as('bytes')])
-      .where('account_id', '=', owner.accountId)
-      .where('livemode', '=', Number(owner.livemode))
+      .where(ownedBy(owner))
       .where('is_test', '=', 0)
       .orderBy('position', query.order)
       .limit(query.limit + 1);

@@ -8,10 +8,11 @@ import { childTexts, memberText, rawJson } from '../../platform/json-text.js';
 import type { Engine } from '../engine.js';
 import { acceptOwnEvent } from './accept-own-event.js';
 import { namedProfile } from './check-names.js';
+import { findEvent } from './find-event.js';
 import { listEventTypes } from './list-event-types.js';
 import { mergePublishes } from './merge-publishes.js';
 import { type NewEvent, publishEvents } from './publish-events.js';
-import { findEvent, readFeed } from './read-feed.js';
+import { readFeed } from './read-feed.js';
 import {
   eventBody,
   eventTypeSchema,

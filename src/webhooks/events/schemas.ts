@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { pageQuery, text, time, waitSeconds } from '../../platform/http/schemas.js';
 import { TYPE_PATTERN } from './check-names.js';
 
-export const eventTypeName = z
+const eventTypeName = z
   .string()
   .max(200)
   .regex(TYPE_PATTERN, 'must be words of letters, digits, _, : and - joined by dots, such as invoice.paid');

@@ -7,7 +7,7 @@ export const LINK_LIFETIME = DAY;
 
 export type EventContent = Pick<EventRow, 'id' | 'type' | 'data' | 'livemode' | 'created_at'>;
 
-export const wireEvent = ({ id, type, data, livemode, created_at }: EventContent): WireEvent => ({
+const wireEvent = ({ id, type, data, livemode, created_at }: EventContent): WireEvent => ({
   id,
   type,
   data,

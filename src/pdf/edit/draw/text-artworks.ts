@@ -1,5 +1,6 @@
 import { deflateSync } from 'node:zlib';
 import type { PdfDict } from '@libpdf/core';
+import { escapeHtml } from '../../../platform/escape-html.js';
 import type { ToolContext } from '../../tool.js';
 import { contentOf } from '../document/decode-stream.js';
 import { dictsIn, stream } from '../document/objects.js';
@@ -27,10 +28,9 @@ section + section { break-before: page }
 a { display: block; width: fit-content; margin-right: auto; color: #000; text-decoration: none; white-space: pre-wrap; overflow-wrap: anywhere }`;
 
 function blockHtml({ text, style, maxWidthEm }: TextBlock): string {
-  const escaped = text.replace(/[&<>]/g, (character) => `&#${character.charCodeAt(0)};`);
   const width = Math.min(maxWidthEm, sheetSize / artworkFontSize - 4);
   // The browser records a link's box in the PDF, which measures the text without a script. The link is not kept.
-  return `<section><a dir="auto" href="https://measure.invalid/" style="max-width:${width}em;${style}">${escaped}</a></section>`;
+  return `<section><a dir="auto" href="https://measure.invalid/" style="max-width:${width}em;${style}">${escapeHtml(text)}</a></section>`;
 }
 
 function toArtwork(sheet: PdfDict | undefined): Artwork {
