@@ -8,7 +8,7 @@ import { judge, medians, percentile } from '../support/report.mjs';
 
 const PER_SECOND = 200;
 /** Longer than the 15 s timeout, so that the hanging requests all fail and are replaced while we measure. */
-const SECONDS = 20;
+const SECONDS = 25;
 
 /** On a fixed timetable, whatever the answers do, so that a stall is charged to every event that it delays. */
 async function publishSteadily(call, count) {

@@ -4,7 +4,7 @@ export { type Credential, requireLive } from './credential.js';
 export { accountIdsCalled, findAccount, listAccounts } from './find-account.js';
 export { ensureFirstAccount, issueFirstKey } from './first-account.js';
 export { createKey } from './keys/create-key.js';
-export { findKey } from './keys/find-key.js';
+export { keyFinder } from './keys/find-key.js';
 export type { ApiKey, CreateApiKey } from './keys/routes.js';
 export { type Account, accountRoutes } from './routes.js';
 export { createSignInLink, type SignInLink } from './sign-in/create-link.js';

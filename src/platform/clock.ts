@@ -29,8 +29,13 @@ export const systemClock: Clock = {
   },
 };
 
+/** Printing a date is slow, and the events of one call all have the same. */
+let lastPrinted = { time: Number.NaN, text: '' };
+
 export function isoTime(time: number): string;
 export function isoTime(time: number | null): string | null;
 export function isoTime(time: number | null): string | null {
-  return time === null ? null : new Date(time).toISOString();
+  if (time === null) return null;
+  if (time !== lastPrinted.time) lastPrinted = { time, text: new Date(time).toISOString() };
+  return lastPrinted.text;
 }

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { childTexts, memberText, nestsDeeperThan, rawJson, stringifyJson } from './json-text.js';
+import { childTexts, memberText, memberTextOfEach, nestsDeeperThan, rawJson, stringifyJson } from './json-text.js';
 
 const options = { seed: 7, numRuns: 500 };
 const awkward = fc.oneof(fc.jsonValue(), fc.string({ unit: fc.constantFrom('\\', '"', ',', ':', '[', '}', 'a') }));
@@ -27,6 +27,17 @@ test('a member is found as JSON.parse finds it: by an escaped key too, and the l
     options,
   );
   expect(memberText('{"x":"data"}', 'data')).toBeUndefined();
+});
+
+test("each object's member is found in one pass, whatever an earlier copy of the list's key held", () => {
+  fc.assert(
+    fc.property(printed, fc.array(fc.tuple(printed, printed)), (overridden, items) => {
+      const list = items.map(([first, last]) => ` {"data":${first}, "type":"data" ,"data": ${last} } `);
+      const texts = memberTextOfEach(` {"events":${overridden}, "events" : [${list}] }`, 'events', 'data');
+      expect(texts).toEqual(items.map(([, last]) => last));
+    }),
+    options,
+  );
 });
 
 test('nesting is counted exactly, and brackets in strings are not', () => {

@@ -1,6 +1,7 @@
 // Parsing JSON and printing it again changes it: large integers, `1.10` and the order of keys do not survive.
 // These functions carry a caller's JSON through as the text that they sent.
 
+const SPACE = 0x20;
 const QUOTE = 0x22;
 const BACKSLASH = 0x5c;
 const COMMA = 0x2c;
@@ -30,32 +31,84 @@ export function nestsDeeperThan(text: string, limit: number): boolean {
   return false;
 }
 
+/** Where the value or key that starts here ends: at the next comma, colon or closing bracket outside it. */
+function endOfChild(text: string, start: number): number {
+  let depth = 0;
+  for (let at = start; at < text.length; at += 1) {
+    const code = text.charCodeAt(at);
+    if (code === QUOTE) at = closingQuote(text, at);
+    else if (opens(code)) depth += 1;
+    else if (closes(code) ? --depth < 0 : depth === 0 && (code === COMMA || code === COLON)) return at;
+  }
+  return text.length;
+}
+
+/** Calls `read` at each child of the value that starts here, and says where the value ends, as `read` does. */
+function readChildren(text: string, start: number, read: (start: number) => number): number {
+  let at = start;
+  while (text.charCodeAt(at) <= SPACE) at += 1;
+  if (!opens(text.charCodeAt(at))) return endOfChild(text, at);
+  do at = read(at + 1);
+  while (at < text.length && !closes(text.charCodeAt(at)));
+  return endOfChild(text, at + 1);
+}
+
+/** Reads each member of this name with `read`, and passes over the others. */
+function readMember(text: string, start: number, name: string, read: (start: number) => number): number {
+  return readChildren(text, start, (keyStart) => {
+    const keyEnd = endOfChild(text, keyStart);
+    if (text.charCodeAt(keyEnd) !== COLON) return keyEnd;
+    return JSON.parse(text.slice(keyStart, keyEnd)) === name ? read(keyEnd + 1) : endOfChild(text, keyEnd + 1);
+  });
+}
+
+const collect =
+  (text: string, found: (child: string) => void) =>
+  (start: number): number => {
+    const end = endOfChild(text, start);
+    found(text.slice(start, end).trim());
+    return end;
+  };
+
 /** The texts directly inside a valid JSON array; for an object, its keys and values in turn. */
 export function childTexts(container: string): string[] {
   const children: string[] = [];
-  let depth = 0;
-  let start = 0;
-  for (let at = 0; at < container.length; at += 1) {
-    const code = container.charCodeAt(at);
-    if (code === QUOTE) at = closingQuote(container, at);
-    else if (opens(code)) {
-      if (++depth === 1) start = at + 1;
-    } else if (closes(code) ? --depth === 0 : depth === 1 && (code === COMMA || code === COLON)) {
-      const child = container.slice(start, at).trim();
-      if (child) children.push(child);
-      start = at + 1;
-    }
-  }
+  readChildren(
+    container,
+    0,
+    collect(container, (child) => child && children.push(child)),
+  );
   return children;
 }
 
 /** The text of one member of a valid JSON object. Of a repeated key it is the last, as in `JSON.parse`. */
 export function memberText(object: string, name: string): string | undefined {
-  const children = childTexts(object);
-  for (let at = children.length - 2; at >= 0; at -= 2) {
-    if (JSON.parse(children[at] as string) === name) return children[at + 1];
-  }
-  return undefined;
+  const found: string[] = [];
+  readMember(
+    object,
+    0,
+    name,
+    collect(object, (member) => found.push(member)),
+  );
+  return found.at(-1);
+}
+
+/** `memberText` of each object in the member `list`, in one pass over the text. */
+export function memberTextOfEach(object: string, list: string, name: string): string[] {
+  let texts: string[] = [];
+  readMember(object, 0, list, (listStart) => {
+    texts = [];
+    return readChildren(object, listStart, (itemStart) => {
+      const index = texts.length;
+      return readMember(
+        object,
+        itemStart,
+        name,
+        collect(object, (member) => texts.splice(index, 1, member)),
+      );
+    });
+  });
+  return texts;
 }
 
 const verbatim = new WeakMap<object, string>();

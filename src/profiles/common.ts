@@ -11,6 +11,7 @@ export const commonRules = {
   overlapSeconds: null,
   liveKeyMode: 'live',
   carriesOwnEvents: false,
+  carriesLinks: false,
   secretProblem: (secret) => (secret === '' ? 'must not be empty. Leave it out to have one made.' : null),
   switchesOff: () => null,
 } satisfies Partial<Profile>;

@@ -97,6 +97,7 @@ export const pdfbaseProfile: Profile = {
   timeoutSeconds: 15,
   retrySchedule: [60, 300, 1800, 7200, 43_200],
   showsSecretAgain: false,
+  carriesLinks: true,
   bareTest: 'pdf.completed',
 
   headerNames: ['pdfbase-signature'],

@@ -42,6 +42,7 @@ export const pdfstorkProfile: Profile = {
   timeoutSeconds: 10,
   retrySchedule: [10, 60, 300],
   showsSecretAgain: true,
+  carriesLinks: true,
   bareTest: 'ping',
 
   headerNames: [

@@ -75,6 +75,8 @@ export interface Profile {
   liveKeyMode: 'live' | 'both';
   /** Whether an account's own event types are sent too. */
   carriesOwnEvents: boolean;
+  /** Whether any of its bodies holds a link. */
+  carriesLinks: boolean;
   /** The event name that a test sends when it names none. */
   bareTest: string;
   /** The headers that it sets, in lower case. */

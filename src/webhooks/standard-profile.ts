@@ -21,6 +21,7 @@ export const standardProfile: Profile = {
   overlapSeconds: 86_400,
   liveKeyMode: 'live',
   carriesOwnEvents: true,
+  carriesLinks: false,
   bareTest: 'ping',
   headerNames: ['webhook-id', 'webhook-timestamp', 'webhook-signature', 'paperhook-attempt', 'paperhook-replay'],
 

@@ -3,6 +3,8 @@ import { DAY } from '../platform/clock.js';
 import type { Transaction } from '../platform/database/index.js';
 import { isDeliveryOf } from './deliveries/delivery-id.js';
 import { finishedRow } from './deliveries/delivery-rows.js';
+import { isLeased, readLeases } from './endpoints/leases.js';
+import { lockEndpoints } from './endpoints/lock-endpoints.js';
 import { DELIVERIES_DUE, type Engine } from './engine.js';
 
 const RETENTION = 30 * DAY;
@@ -72,11 +74,20 @@ async function purgeEndpoint(tx: Transaction, endpointId: string): Promise<boole
 }
 
 async function giveUpHeld(tx: Transaction, ids: string[], cutoff: number, now: number): Promise<void> {
-  const held = await tx.db
-    .deleteFrom('pending_deliveries')
+  const old = await tx.db
+    .selectFrom('pending_deliveries')
+    .select(['id', 'endpoint_id', 'position'])
     .where(tx.oneOf('id', ids))
     .where('round_started_at', '<', cutoff)
-    .where(({ eb, or }) => or([eb('lease', 'is', null), eb('due_at', '<=', now)]))
+    .execute();
+  const endpoints = await lockEndpoints(tx, [...new Set(old.map(({ endpoint_id }) => endpoint_id))], 'wait');
+  const leases = new Map(endpoints.map((endpoint) => [endpoint.id, readLeases(endpoint)]));
+  const idle = old.filter((row) => !isLeased(leases.get(row.endpoint_id), row.position, now)).map(({ id }) => id);
+  // Asked again, since one may have been replayed before we had the lock.
+  const held = await tx.db
+    .deleteFrom('pending_deliveries')
+    .where(tx.oneOf('id', idle))
+    .where('round_started_at', '<', cutoff)
     .returningAll()
     .execute();
   const reason = 'It was held for 30 days without being delivered.';

@@ -31,6 +31,8 @@ export interface EndpointRow {
   rate_limit: number | null;
   /** When the rate limit next lets a request go. */
   next_send_at: number;
+  /** Its attempts in flight, as stored `Leases`. */
+  leases: string;
   ordered: number;
   created_at: number;
 }
@@ -65,9 +67,8 @@ export interface DeliveryRow {
 }
 
 export interface PendingRow extends DeliveryRow {
-  /** When to try next. While it is leased, that is when the lease ends. */
+  /** When to try next, or when the attempt in flight fell due. */
   due_at: number;
-  lease: string | null;
   is_replay: number;
   /** A replay was asked for while an attempt was in flight. */
   replay_wanted: number;
@@ -130,7 +131,8 @@ export const webhookTables = ({ key, clustered }: Ddl): string => `
     events text not null, template_id bigint, mode text not null, status text not null, disabled_reason text,
     held integer not null, failing_since bigint, failures_in_a_row bigint not null, sealed_credentials text not null,
     retry_schedule text, timeout_seconds double precision, max_in_flight integer not null, rate_limit double precision,
-    next_send_at double precision not null, ordered integer not null, ever_live integer not null,
+    next_send_at double precision not null, leases text not null,
+    ordered integer not null, ever_live integer not null,
     created_at bigint not null
   );
   create index endpoints_by_account on endpoints (account_id, id);
@@ -148,13 +150,12 @@ export const webhookTables = ({ key, clustered }: Ddl): string => `
   );
 
   create table pending_deliveries (${deliveryColumns(key)},
-    due_at bigint not null, lease text, is_replay integer not null, replay_wanted integer not null,
+    due_at bigint not null, is_replay integer not null, replay_wanted integer not null,
     round_started_at bigint not null, link_expires_at bigint
   ) ${clustered};
   create index pending_by_due_time on pending_deliveries (endpoint_id, due_at, position);
   create index pending_by_status on pending_deliveries (endpoint_id, ${IS_RETRYING}, position);
   create index pending_by_type on pending_deliveries (endpoint_id, event_type, ${IS_RETRYING}, position);
-  create index pending_leased on pending_deliveries (endpoint_id, due_at) where lease is not null;
   create index pending_tests on pending_deliveries (endpoint_id, due_at) where is_test = 1;
 
   create table finished_deliveries (${deliveryColumns(key)},

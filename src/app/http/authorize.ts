@@ -1,35 +1,37 @@
 import { createHash, timingSafeEqual } from 'node:crypto';
 import type { FastifyRequest } from 'fastify';
-import { type Credential, findKey, requireLive, sessionOf } from '../../accounts/index.js';
+import { type Credential, keyFinder, requireLive, sessionOf } from '../../accounts/index.js';
 import { ApiError, invalid } from '../../platform/api-error.js';
 import type { Platform } from '../../platform/platform.js';
 
 const digest = (key: string): Buffer => createHash('sha256').update(key).digest();
 
 /** Runs before a body is read. A route is closed unless it says that it is public. */
-export async function authorize(
+export function authorizer(
   platform: Platform,
   adminKey: string | undefined,
-  request: FastifyRequest,
-): Promise<void> {
-  const access = request.routeOptions.config.access ?? 'account';
-  if (access === 'public' || request.is404) return;
-  const key = /^Bearer +(\S+)$/i.exec(request.headers.authorization ?? '')?.[1];
+): (request: FastifyRequest) => Promise<void> {
+  const findKey = keyFinder(platform.database);
+  return async (request) => {
+    const access = request.routeOptions.config.access ?? 'account';
+    if (access === 'public' || request.is404) return;
+    const key = /^Bearer +(\S+)$/i.exec(request.headers.authorization ?? '')?.[1];
 
-  if (access === 'admin') {
-    if (!adminKey)
-      throw new ApiError(404, 'admin_disabled', 'This route is off. Set PAPERHOOK_ADMIN_KEY to turn it on.');
-    if (key && timingSafeEqual(digest(key), digest(adminKey))) return;
-    throw new ApiError(401, 'unauthorized', 'Authorization: this route needs "Bearer" and the admin key.');
-  }
+    if (access === 'admin') {
+      if (!adminKey)
+        throw new ApiError(404, 'admin_disabled', 'This route is off. Set PAPERHOOK_ADMIN_KEY to turn it on.');
+      if (key && timingSafeEqual(digest(key), digest(adminKey))) return;
+      throw new ApiError(401, 'unauthorized', 'Authorization: this route needs "Bearer" and the admin key.');
+    }
 
-  const credential = await (key ? findKey(platform.database, key) : sessionOf(platform, request));
-  if (!credential) {
-    const problem = key ? 'that API key is unknown or revoked.' : 'send "Bearer" and an API key.';
-    throw new ApiError(401, 'unauthorized', `Authorization: ${problem}`);
-  }
-  request.caller = { accountId: credential.accountId, livemode: isLive(credential, request) };
-  request.keyId = credential.keyId;
+    const credential = await (key ? findKey(key) : sessionOf(platform, request));
+    if (!credential) {
+      const problem = key ? 'that API key is unknown or revoked.' : 'send "Bearer" and an API key.';
+      throw new ApiError(401, 'unauthorized', `Authorization: ${problem}`);
+    }
+    request.caller = { accountId: credential.accountId, livemode: isLive(credential, request) };
+    request.keyId = credential.keyId;
+  };
 }
 
 /** The header can narrow a live credential to test mode, and never the reverse. */

@@ -9,7 +9,7 @@ import { parseInput } from '../../platform/http/parse-input.js';
 import { stringifyJson } from '../../platform/json-text.js';
 import type { Platform } from '../../platform/platform.js';
 import type { Settings } from '../settings.js';
-import { authorize } from './authorize.js';
+import { authorizer } from './authorize.js';
 import { describeApi } from './describe-api.js';
 import { healthRoutes } from './health-routes.js';
 import { readJsonBodies } from './read-json-bodies.js';
@@ -47,6 +47,7 @@ export async function createServer(
   readJsonBodies(api, limits.jsonDepth);
   await api.register(multipart);
 
+  const authorize = authorizer(platform, settings.adminKey);
   api.decorateRequest('caller');
   api.decorateRequest('keyId', null);
   api.addHook('onRequest', async (request, reply) => {
@@ -54,7 +55,7 @@ export async function createServer(
     if (stopping.aborted)
       throw new ApiError(503, 'stopping', 'This server is stopping. Send it again shortly.', { retry_after: 1 });
     if (request.url.includes('%00')) throw new ApiError(422, 'invalid_request', 'The URL must not hold NUL.');
-    await authorize(platform, settings.adminKey, request);
+    await authorize(request);
   });
   api.addHook('onResponse', (request, reply, done) => {
     log.debug(

@@ -2,9 +2,10 @@ import { PostgresDialect, sql } from 'kysely';
 import pg from 'pg';
 import { batchByKey } from '../batch-by-key.js';
 import type { Log } from '../log.js';
-import { queryBuilder, quoted, type WriteConnection } from './connection.js';
+import { queryBuilder, type WriteConnection } from './connection.js';
 import type { Database, Reader } from './database.js';
 import { commitGroup, type Write } from './group-commit.js';
+import { insertRows } from './insert-into-postgres.js';
 import { type SignalRelay, startSignalRelay } from './relay-signals.js';
 import { Signals } from './signals.js';
 
@@ -85,12 +86,7 @@ function writeConnection(pool: pg.Pool, client: pg.PoolClient, relay: SignalRela
       script('rollback').catch(() => {
         broken = true;
       }),
-    async insertMany(table, columns, rows) {
-      await client.query(
-        `insert into ${table} (${quoted(columns)}) select ${quoted(columns)} from json_populate_recordset(null::${table}, $1)`,
-        [JSON.stringify(rows)],
-      );
-    },
+    insertMany: (table, columns, rows) => insertRows(client, table, columns, rows),
     async updateMany(table, columns, rows) {
       const changes = columns.filter((column) => column !== 'id').map((column) => `"${column}" = given."${column}"`);
       // The last condition keeps the plan on the primary key when statistics say that the table is empty.

@@ -9,14 +9,21 @@ import { Signals } from './signals.js';
 
 /** A group blocks the event loop while it runs. */
 const GROUP_SIZE = 256;
+const ROWS_PER_INSERT = 16;
 const CACHED_STATEMENTS = 500;
 
 export function openSqlite(path: string): Database {
   // SQLite gives its side files the mode of this one. An existing file is left alone: closing it would drop our locks.
   if (!existsSync(path)) closeSync(openSync(path, 'a', 0o600));
   const writer = new Sqlite(path);
+  // Events of a kilobyte or so fill these better than the default 4 KiB, in half as many writes.
+  writer.pragma('page_size = 8192');
   writer.pragma('journal_mode = WAL');
   writer.pragma('synchronous = FULL');
+  // On macOS a plain fsync stops at the drive's cache.
+  writer.pragma('fullfsync = ON');
+  // Fewer, larger checkpoints copy the pages that every commit touches less often.
+  writer.pragma('wal_autocheckpoint = 2000');
   // Savepoints keep their undo log here.
   writer.pragma('temp_store = MEMORY');
   // Readers have their own connection, or they would see a group's writes before its commit.
@@ -56,12 +63,26 @@ function statementCache(sqlite: Sqlite.Database): Prepare {
   };
 }
 
+const columnNames = new WeakMap<Sqlite.Statement, string[]>();
+
+/** The driver's own objects are hash tables, slow to make and slow to read, so rows are made here from its arrays. */
+function readRows(statement: Sqlite.Statement, parameters: readonly unknown[]): Row[] {
+  const lists = statement.raw().all(parameters) as unknown[][];
+  const names = columnNames.get(statement) ?? statement.columns().map(({ name }) => name);
+  columnNames.set(statement, names);
+  return lists.map((values) => {
+    const row: Row = {};
+    for (let at = 0; at < names.length; at += 1) row[names[at] as string] = values[at];
+    return row;
+  });
+}
+
 function readerOn(sqlite: Sqlite.Database, prepare: Prepare): Reader {
   return {
     dialect: 'sqlite',
     db: queryBuilder(new SqliteDialect({ database: sqlite }), async (text, parameters) => {
       const statement = prepare(text);
-      if (statement.reader) return { rows: statement.all(parameters) };
+      if (statement.reader) return { rows: readRows(statement, parameters) };
       return { rows: [], numAffectedRows: BigInt(statement.run(parameters).changes) };
     }),
     oneOf: (column, values) =>
@@ -69,12 +90,18 @@ function readerOn(sqlite: Sqlite.Database, prepare: Prepare): Reader {
   };
 }
 
+function runOver(statement: Sqlite.Statement, rowsPerRun: number, columns: string[], rows: Row[]): void {
+  let values: unknown[] = [];
+  for (const row of rows) {
+    for (const column of columns) values.push(row[column]);
+    if (values.length < rowsPerRun * columns.length) continue;
+    statement.run(...values);
+    values = [];
+  }
+}
+
 function writeConnection(sqlite: Sqlite.Database): WriteConnection {
   const prepare = statementCache(sqlite);
-  const runForEach = (text: string, columns: string[], rows: Row[]): void => {
-    const statement = prepare(text);
-    for (const row of rows) statement.run(...columns.map((column) => row[column]));
-  };
   return {
     ...readerOn(sqlite, prepare),
     begin: async () => void prepare('begin immediate').run(),
@@ -84,15 +111,20 @@ function writeConnection(sqlite: Sqlite.Database): WriteConnection {
     },
     script: async (statements) => void sqlite.exec(statements),
     lock: async () => {},
-    insertMany: async (table, columns, rows) =>
-      runForEach(`insert into ${table} (${quoted(columns)}) values (${columns.map(() => '?')})`, columns, rows),
+    async insertMany(table, columns, rows) {
+      // With OR FAIL a statement keeps no undo log of its own. Its whole write is rolled back anyway.
+      const insertOf = (count: number): Sqlite.Statement =>
+        prepare(
+          `insert or fail into ${table} (${quoted(columns)}) values ${Array(count).fill(`(${columns.map(() => '?')})`)}`,
+        );
+      const inWholeGroups = rows.length - (rows.length % ROWS_PER_INSERT);
+      if (inWholeGroups > 0) runOver(insertOf(ROWS_PER_INSERT), ROWS_PER_INSERT, columns, rows.slice(0, inWholeGroups));
+      if (inWholeGroups < rows.length) runOver(insertOf(1), 1, columns, rows.slice(inWholeGroups));
+    },
     async updateMany(table, columns, rows) {
       const changed = columns.filter((column) => column !== 'id');
-      runForEach(
-        `update ${table} set ${changed.map((column) => `"${column}" = ?`)} where id = ?`,
-        [...changed, 'id'],
-        rows,
-      );
+      const update = prepare(`update ${table} set ${changed.map((column) => `"${column}" = ?`)} where id = ?`);
+      runOver(update, 1, [...changed, 'id'], rows);
     },
     release() {},
   };

@@ -9,6 +9,9 @@ export function parseInput<Schema extends z.ZodType>(
   value: unknown,
   at: PropertyKey[] = [],
 ): z.output<Schema> {
+  const quick = schema.safeParse(value);
+  if (quick.success) return quick.data;
+  // Only now with our wording, since zod is slower when it is given any.
   const result = schema.safeParse(value, { error: (issue) => (issue.input === undefined ? 'is required' : undefined) });
   if (result.success) return result.data;
   const problems = result.error.issues.slice(0, SHOWN_ISSUES).map((issue) => describeIssue(issue, at));

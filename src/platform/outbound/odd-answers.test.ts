@@ -20,7 +20,7 @@ async function rawServer(answer) {
     outbound.post({
       origin,
       path: '/',
-      headers: {},
+      headers: [],
       body: Buffer.from('{}'),
       timeout: 60_000,
       keepBytes: 10,

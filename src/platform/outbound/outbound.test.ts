@@ -62,7 +62,7 @@ function guarded(allowNetworks: string[], resolve = async () => [] as string[]) 
     outbound.post({
       origin: new URL(url).origin,
       path: '/',
-      headers: {},
+      headers: [],
       body: Buffer.from('{}'),
       timeout: 60_000,
       keepBytes: 10,

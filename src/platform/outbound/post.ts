@@ -6,7 +6,8 @@ import { endedUsedSocket } from './guarded-connector.js';
 export interface Post {
   origin: string;
   path: string;
-  headers: Record<string, string>;
+  /** Names and values in turn. */
+  headers: string[];
   body: Buffer;
   /** Runs from the name look-up to the end of the answer. */
   timeout: number;

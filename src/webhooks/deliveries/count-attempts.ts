@@ -1,20 +1,23 @@
 import { sql } from 'kysely';
 import { HOUR } from '../../platform/clock.js';
 import type { Reader, Tables, Transaction } from '../../platform/database/index.js';
-import type { AttemptRow } from '../tables.js';
+import type { AttemptRow, DeliveryRow } from '../tables.js';
 
 type HourRow = Tables['endpoint_hours'];
 
 /** Keeps running totals, so that a chart costs the same however long the history is. */
 export async function countAttempts(
   { db }: Transaction,
-  attempts: { endpointId: string; attempt: AttemptRow }[],
+  attempts: { delivery: DeliveryRow; attempt: AttemptRow }[],
 ): Promise<void> {
   const hours = new Map<string, HourRow>();
-  for (const { endpointId, attempt } of attempts) {
+  for (const {
+    delivery: { endpoint_id },
+    attempt,
+  } of attempts) {
     const hour = attempt.started_at - (attempt.started_at % HOUR);
-    const key = `${endpointId} ${hour}`;
-    const row = hours.get(key) ?? { endpoint_id: endpointId, hour, successes: 0, failures: 0, duration_ms: 0 };
+    const key = `${endpoint_id} ${hour / HOUR}`;
+    const row = hours.get(key) ?? { endpoint_id, hour, successes: 0, failures: 0, duration_ms: 0 };
     hours.set(key, row);
     row[attempt.error === null ? 'successes' : 'failures'] += 1;
     row.duration_ms += attempt.duration_ms;

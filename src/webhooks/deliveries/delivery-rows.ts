@@ -13,7 +13,6 @@ export function newRound(delivery: Omit<DeliveryRow, 'attempt_count'>, now: numb
     logged_attempts,
     created_at,
     due_at: now,
-    lease: null,
     is_replay: Number(replay),
     replay_wanted: 0,
     round_started_at: now,

@@ -1,7 +1,7 @@
-import { sql } from 'kysely';
 import type { Transaction } from '../../platform/database/index.js';
 import type { Owner } from '../../platform/http/api.js';
 import { lockEndpoint } from '../endpoints/find-endpoint.js';
+import { isLeased, readLeases } from '../endpoints/leases.js';
 import { DELIVERIES_DUE, type Engine } from '../engine.js';
 import { newRound } from './delivery-rows.js';
 import { findDelivery } from './read-delivery.js';
@@ -9,18 +9,13 @@ import type { Delivery } from './schemas.js';
 import { presentDelivery } from './select-deliveries.js';
 
 export async function replayDelivery({ clock }: Engine, tx: Transaction, owner: Owner, id: string): Promise<Delivery> {
-  const { endpoint } = await findDelivery(tx, owner, id);
-  await lockEndpoint(tx, owner, endpoint.id);
+  const { delivery, endpoint } = await findDelivery(tx, owner, id);
+  const leases = readLeases(await lockEndpoint(tx, owner, endpoint.id));
   const now = clock.now();
+  const pending = tx.db.updateTable('pending_deliveries').where('id', '=', id);
   // An attempt in flight is not overlapped: the wish is noted, and honoured when that attempt is settled.
-  await tx.db
-    .updateTable('pending_deliveries')
-    .set({
-      due_at: sql`case when lease is null and due_at > ${now} then ${now} else due_at end`,
-      replay_wanted: sql`case when lease is null then 0 else 1 end`,
-    })
-    .where('id', '=', id)
-    .execute();
+  if (isLeased(leases, delivery.position, now)) await pending.set({ replay_wanted: 1 }).execute();
+  else await pending.set({ due_at: now }).where('due_at', '>', now).execute();
   await startNewRounds(tx, endpoint.id, [id], now);
   return presentDelivery((await findDelivery(tx, owner, id)).delivery);
 }

@@ -20,9 +20,8 @@ export interface DeliveryView extends DeliveryRow, Pick<AttemptRow, 'response_st
 
 const SHARED = 'id, endpoint_id, position, event_type, is_test, attempt_count, logged_attempts, created_at';
 const COLUMNS = {
-  // While an attempt is in flight, due_at holds the end of its lease, which is no planned attempt.
   pending_deliveries: `${SHARED}, case when attempt_count > 0 then 'retrying' else 'pending' end as status,
-    case when lease is null then due_at end as next_attempt_at, cast(null as text) as reason`,
+    due_at as next_attempt_at, cast(null as text) as reason`,
   finished_deliveries: `${SHARED}, status, cast(null as bigint) as next_attempt_at, reason`,
 };
 

@@ -330,8 +330,9 @@ describe.each(databases)('sending on %s', (database) => {
     const [late] = await receiver.received(1);
     // As when a node is frozen past its lease.
     await t.app.platform.database.write('test', ({ db }) =>
-      db.updateTable('pending_deliveries').set({ due_at: 0 }).execute(),
+      db.updateTable('endpoints').set({ leases: '[]' }).execute(),
     );
+    t.clock.advance(1);
     await t.settle(2);
     const [, current] = await receiver.received(2);
     late.response.writeHead(410).end();

@@ -1,7 +1,9 @@
 import { EventEmitter, once } from 'node:events';
+import { setTimeout as delay } from 'node:timers/promises';
 import { SECOND } from '../../platform/clock.js';
 import { newId } from '../../platform/new-id.js';
 import { repeat } from '../../platform/repeat.js';
+import { NO_LEASES } from '../endpoints/leases.js';
 import { DELIVERIES_DUE, type Engine } from '../engine.js';
 import { type Claim, type Claimed, LEASE_GRACE } from './claim-deliveries.js';
 import { makeAttempt, type Outcome } from './make-attempt.js';
@@ -43,15 +45,11 @@ export class Dispatcher {
   }
 
   async start(): Promise<void> {
-    const { database, clock } = this.#engine;
+    const { database } = this.#engine;
     // A SQLite database has one process, so any lease in it was that of a process which has died.
     if (database.dialect === 'sqlite') {
       await database.write(this.#lock, ({ db }) =>
-        db
-          .updateTable('pending_deliveries')
-          .set({ lease: null, due_at: clock.now() })
-          .where('lease', 'is not', null)
-          .execute(),
+        db.updateTable('endpoints').set({ leases: NO_LEASES }).where('leases', '!=', NO_LEASES).execute(),
       );
     }
     const stopListening = database.signals.on(DELIVERIES_DUE, (id) => this.#line.join(id));
@@ -95,7 +93,7 @@ export class Dispatcher {
     const { clock, log } = this.#engine;
     while (this.#outcomes.length > 0 || (this.#line.length > 0 && !this.#stopping)) {
       try {
-        await this.#takeTurn();
+        await (this.#outcomes.length > 0 || this.#line.hasTurn ? this.#takeTurn() : delay(1));
       } catch (error) {
         log.error({ err: error }, 'Could not settle or claim deliveries; will try again');
         // Their leases run out, and they are sent again.
@@ -124,7 +122,10 @@ export class Dispatcher {
       for (const id of places?.keys() ?? []) this.#line.join(id);
       throw error;
     }
-    for (const claim of claimed.claims) this.#send(claim);
+    for (const claim of claimed.claims) {
+      this.#line.noteRequest(places?.get(claim.delivery.endpoint_id) as Place);
+      this.#send(claim);
+    }
     for (const id of claimed.unfinished) this.#line.join(id);
     for (const [id, at] of claimed.wakeAt) this.#line.joinAt(id, at);
     // An endpoint whose turn came before its outcome was settled had no slot then, and has one now.
@@ -133,9 +134,9 @@ export class Dispatcher {
   }
 
   #send(claim: Claim): void {
-    const { delivery, target, event } = claim;
+    const { delivery, leaseEndsAt, target, event } = claim;
     // A node that was frozen since it claimed must not send what another may have taken over.
-    if (this.#engine.clock.now() + target.timeout > delivery.due_at - LEASE_GRACE / 4) return;
+    if (this.#engine.clock.now() + target.timeout > leaseEndsAt - LEASE_GRACE / 4) return;
     const bytes = event?.data.length ?? 0;
     this.#inFlight += 1;
     this.#bytesInFlight += bytes;
@@ -143,7 +144,7 @@ export class Dispatcher {
       this.#inFlight -= 1;
       this.#bytesInFlight -= bytes;
       this.#outcomes.push(outcome);
-      this.#line.joinAfterAttempt(delivery.endpoint_id, outcome.attempt.error === null);
+      this.#line.joinAfterAttempt(delivery.endpoint_id, outcome.attempt.response_status !== null);
     });
   }
 }

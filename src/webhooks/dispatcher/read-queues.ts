@@ -5,11 +5,10 @@ import { IS_RETRYING } from '../tables.js';
 /** How one endpoint's pending deliveries stand. Each figure is a short read of an index, whatever the backlog. */
 export interface Queue {
   id: string;
-  /** On all nodes together. */
-  in_flight: number;
-  /** The next time at which something falls due, or a lease ends. */
+  /** The next time at which something falls due. */
   next_due_at: number | null;
-  due_test_id: string | null;
+  /** One of its tests, if it has any. */
+  test_id: string | null;
   /** For an ordered endpoint: its earliest delivery, if that is due. */
   due_head_id: string | null;
 }
@@ -21,12 +20,10 @@ const earliest = (retrying: 0 | 1): RawBuilder<unknown> => sql`
 export async function readQueues(reader: Reader, endpointIds: string[], now: number): Promise<Map<string, Queue>> {
   const { rows } = await sql<Queue>`
     select id,
-      (select count(*) from pending_deliveries
-        where endpoint_id = endpoints.id and lease is not null and due_at > ${now}) as in_flight,
       (select due_at from pending_deliveries
         where endpoint_id = endpoints.id and due_at > ${now} order by due_at limit 1) as next_due_at,
       (select id from pending_deliveries
-        where endpoint_id = endpoints.id and is_test = 1 and due_at <= ${now} order by due_at limit 1) as due_test_id,
+        where endpoint_id = endpoints.id and is_test = 1 order by due_at limit 1) as test_id,
       case when ordered = 1 then (select case when due_at <= ${now} then id end
         from (${earliest(0)} union all ${earliest(1)}) as heads order by position limit 1) end as due_head_id
     from endpoints where ${reader.oneOf('id', endpointIds)}`.execute(reader.db);
@@ -34,7 +31,7 @@ export async function readQueues(reader: Reader, endpointIds: string[], now: num
 }
 
 /**
- * The endpoints that have something due and may be sent it, longest waiting first. It hops from one endpoint to the
+ * The endpoints that have something due or in flight, and may be sent it, longest waiting first. It hops from one endpoint to the
  * next in the index, so it costs the same for a backlog of one as for a million.
  */
 export async function findDueEndpoints({ db }: Reader, now: number): Promise<{ id: string; due_at: number }[]> {

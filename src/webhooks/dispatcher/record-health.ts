@@ -2,23 +2,21 @@ import type { Transaction } from '../../platform/database/index.js';
 import { type Engine, profileOf } from '../engine.js';
 import { publishEvents } from '../events/publish-events.js';
 import type { EndpointRow } from '../tables.js';
+import type { Lane } from './claim-deliveries.js';
 import type { Outcome } from './make-attempt.js';
 
 /** Counts failures in a row, and switches an endpoint off when its profile says so. Tests count for nothing. */
 export async function recordHealth(
   engine: Engine,
   tx: Transaction,
-  endpoints: Map<string, EndpointRow>,
+  lanes: Map<string, Lane>,
   outcomes: Outcome[],
-  now: number,
 ): Promise<void> {
-  const changed = new Set<EndpointRow>();
+  const now = engine.clock.now();
   for (const { delivery, attempt } of outcomes) {
-    const endpoint = endpoints.get(delivery.endpoint_id) as EndpointRow;
-    const succeeded = attempt.error === null;
-    if (delivery.is_test || endpoint.status !== 'active' || (succeeded && endpoint.failing_since === null)) continue;
-    changed.add(endpoint);
-    if (succeeded) {
+    const { endpoint } = lanes.get(delivery.endpoint_id) as Lane;
+    if (delivery.is_test || endpoint.status !== 'active') continue;
+    if (attempt.error === null) {
       endpoint.failing_since = null;
       endpoint.failures_in_a_row = 0;
       continue;
@@ -32,16 +30,6 @@ export async function recordHealth(
     });
     if (reason) await switchOff(engine, tx, endpoint, reason);
   }
-  await tx.updateMany(
-    'endpoints',
-    [...changed].map(({ id, status, disabled_reason, failing_since, failures_in_a_row }) => ({
-      id,
-      status,
-      disabled_reason,
-      failing_since,
-      failures_in_a_row,
-    })),
-  );
 }
 
 async function switchOff(

@@ -1,7 +1,8 @@
 import type { Transaction } from '../../platform/database/index.js';
+import { readLeases, storedLeases } from '../endpoints/leases.js';
+import { lockEndpoints } from '../endpoints/lock-endpoints.js';
 import type { Engine } from '../engine.js';
-import type { EndpointRow } from '../tables.js';
-import { type Claimed, type ClaimOptions, claimDeliveries } from './claim-deliveries.js';
+import { type Claimed, type ClaimOptions, claimDeliveries, type Lane } from './claim-deliveries.js';
 import { lockAccountsFirst } from './lock-accounts-first.js';
 import type { Outcome } from './make-attempt.js';
 import { settleAttempts } from './settle-attempts.js';
@@ -24,15 +25,18 @@ export async function takeTurn(
   const toSettle = new Set(outcomes.map(({ delivery }) => delivery.endpoint_id));
   const toClaimOnly = endpointIds.filter((id) => !toSettle.has(id));
   const rows = [...(await lockEndpoints(tx, [...toSettle], 'wait')), ...(await lockEndpoints(tx, toClaimOnly, 'skip'))];
-  const endpoints = new Map(rows.filter(({ status }) => status !== 'deleted').map((row) => [row.id, row]));
+  const lanes = new Map<string, Lane>();
+  for (const endpoint of rows) {
+    if (endpoint.status !== 'deleted') lanes.set(endpoint.id, { endpoint, leases: readLeases(endpoint) });
+  }
 
-  await settleAttempts(engine, tx, endpoints, outcomes, engine.clock.now());
-
+  await settleAttempts(engine, tx, lanes, outcomes);
   const now = engine.clock.now();
-  const open = endpointIds.flatMap((id) => endpoints.get(id) ?? []).filter(({ held }) => !held);
-  const claimed = await claimDeliveries(tx, open, { ...options, now });
+  const open = [...lanes].filter(([id, { endpoint }]) => options.places.has(id) && !endpoint.held);
+  const claimed = await claimDeliveries(tx, new Map(open), { ...options, now });
+  await storeLanes(tx, lanes, toSettle);
 
-  const skipped = toClaimOnly.filter((id) => !endpoints.has(id));
+  const skipped = toClaimOnly.filter((id) => !lanes.has(id));
   if (skipped.length > 0) {
     const existing = tx.db
       .selectFrom('endpoints')
@@ -44,11 +48,13 @@ export async function takeTurn(
   return claimed;
 }
 
-/** In the order of their ids, so that two nodes never wait for each other. */
-async function lockEndpoints(tx: Transaction, ids: string[], ifLocked: 'wait' | 'skip'): Promise<EndpointRow[]> {
-  if (ids.length === 0) return [];
-  const query = tx.db.selectFrom('endpoints').selectAll().where(tx.oneOf('id', ids));
-  if (tx.dialect === 'sqlite') return query.execute();
-  const locking = query.orderBy('id').forUpdate();
-  return (ifLocked === 'skip' ? locking.skipLocked() : locking).execute();
+/** A turn that settled nothing of an endpoint, and left its leases alone, has nothing to write. */
+function storeLanes(tx: Transaction, lanes: Map<string, Lane>, settled: Set<string>): Promise<void> {
+  const changed = [...lanes.values()].flatMap((lane) => {
+    const { id, status, disabled_reason, failing_since, failures_in_a_row, next_send_at } = lane.endpoint;
+    const leases = storedLeases(lane.leases);
+    if (leases === lane.endpoint.leases && !settled.has(id)) return [];
+    return { id, status, disabled_reason, failing_since, failures_in_a_row, next_send_at, leases };
+  });
+  return tx.updateMany('endpoints', changed);
 }

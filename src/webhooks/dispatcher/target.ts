@@ -7,6 +7,7 @@ import type { EndpointRow } from '../tables.js';
 /** An endpoint, made ready to send to. */
 export interface Target {
   timeout: number;
+  carriesLinks: boolean;
   /** Throws for a row that cannot be read. It is called in the attempt, so that only this endpoint's attempts fail. */
   open(): OpenTarget;
 }
@@ -16,9 +17,10 @@ interface OpenTarget {
   origin: string;
   path: string;
   credentials: Credentials;
-  /** All but the profile's headers: as sent, and as logged. */
-  headers: Record<string, string>;
-  loggedHeaders: Record<string, string>;
+  /** All but the profile's headers, as names and values in turn. */
+  headers: string[];
+  /** The same as the start of a JSON object, with secret values masked. */
+  loggedHeaders: string;
   /** What must stay out of the log, should the receiver echo it. */
   secretValues: string[];
 }
@@ -37,8 +39,10 @@ export function targetCache(engine: Engine): (endpoint: EndpointRow) => Target {
     if (cached?.sealed === endpoint.sealed_credentials) return cached.target;
     if (cache.size >= CACHED_TARGETS) cache.clear();
     let opened: OpenTarget | undefined;
+    const profile = profileOf(engine, endpoint);
     const target: Target = {
-      timeout: Math.ceil((endpoint.timeout_seconds ?? profileOf(engine, endpoint).timeoutSeconds) * SECOND),
+      carriesLinks: profile.carriesLinks,
+      timeout: Math.ceil((endpoint.timeout_seconds ?? profile.timeoutSeconds) * SECOND),
       open: () => (opened ??= openTarget(engine, endpoint)),
     };
     cache.set(endpoint.id, { sealed: endpoint.sealed_credentials, target });
@@ -57,8 +61,8 @@ function openTarget(engine: Engine, endpoint: EndpointRow): OpenTarget {
     origin: url.origin,
     path: url.pathname + url.search,
     credentials,
-    headers: { ...FIXED_HEADERS, ...secretHeaders },
-    loggedHeaders: { ...FIXED_HEADERS, ...masked(secretHeaders) },
+    headers: Object.entries({ ...FIXED_HEADERS, ...secretHeaders }).flat(),
+    loggedHeaders: JSON.stringify({ ...FIXED_HEADERS, ...masked(secretHeaders) }).slice(0, -1),
     secretValues: Object.values(secretHeaders)
       .map((value) => value.trim().replace(/^(Basic|Bearer) +/i, ''))
       .filter(({ length }) => length >= SHORTEST_SECRET),

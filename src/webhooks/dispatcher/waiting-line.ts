@@ -5,7 +5,7 @@ export interface Place {
   id: string;
   /** The most deliveries that it may take. */
   share: number;
-  /** Whether its latest attempt from this node succeeded. */
+  /** Whether its latest attempt from this node got an answer, of any status. */
   answering: boolean;
 }
 
@@ -13,9 +13,11 @@ export interface Place {
 const ANSWERING = { endpoints: 32, claims: 256 };
 /**
  * The rest need a new connection for each request, which costs ten times a request on an open one. They get little of
- * each turn, so that thousands of timeouts at once do not delay anyone else.
+ * a turn, and their line rests after each request, so that thousands of timeouts at once do not delay anyone else.
  */
 const OTHERS = { endpoints: 4, claims: 4 };
+/** In real milliseconds, not the clock's: what it shares out is this process's time. */
+const REST_PER_REQUEST = 2;
 const REMEMBERED_ENDPOINTS = 100_000;
 
 /** The endpoints that may have work, in the order of their turns: one line for those that answer, one for the rest. */
@@ -24,6 +26,7 @@ export class WaitingLine {
   readonly #fast = new Set<string>();
   readonly #slow = new Set<string>();
   readonly #timers = new Map<string, { at: number; cancel(): void }>();
+  #restsUntil = 0;
 
   constructor(
     private readonly clock: Clock,
@@ -34,17 +37,30 @@ export class WaitingLine {
     return this.#fast.size + this.#slow.size;
   }
 
+  /** Whether a turn taken now would have any place. */
+  get hasTurn(): boolean {
+    return this.#fast.size > 0 || (this.#slow.size > 0 && !this.#resting);
+  }
+
+  get #resting(): boolean {
+    return performance.now() < this.#restsUntil;
+  }
+
+  noteRequest({ answering }: Place): void {
+    if (!answering) this.#restsUntil = Math.max(this.#restsUntil, performance.now()) + REST_PER_REQUEST;
+  }
+
   /** Puts it at the back, unless it already has a place. */
   join(id: string): void {
     (this.#answering.has(id) ? this.#fast : this.#slow).add(id);
     this.onReady();
   }
 
-  joinAfterAttempt(id: string, succeeded: boolean): void {
+  joinAfterAttempt(id: string, answered: boolean): void {
     if (this.#answering.size >= REMEMBERED_ENDPOINTS) this.#answering.clear();
-    if (succeeded) this.#answering.add(id);
+    if (answered) this.#answering.add(id);
     else this.#answering.delete(id);
-    (succeeded ? this.#slow : this.#fast).delete(id);
+    (answered ? this.#slow : this.#fast).delete(id);
     this.join(id);
   }
 
@@ -62,7 +78,8 @@ export class WaitingLine {
 
   /** The places of the next turn, by endpoint. */
   take(): Map<string, Place> {
-    const places = [...takeFrom(this.#fast, ANSWERING, true), ...takeFrom(this.#slow, OTHERS, false)];
+    const places = takeFrom(this.#fast, ANSWERING, true);
+    if (!this.#resting) places.push(...takeFrom(this.#slow, OTHERS, false));
     return new Map(places.map((place) => [place.id, place]));
   }
 

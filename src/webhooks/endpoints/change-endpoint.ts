@@ -39,7 +39,6 @@ async function bringRetriesForward({ db }: Transaction, endpointId: string, now:
     .set({ due_at: now })
     .where('endpoint_id', '=', endpointId)
     .where('due_at', '>', now)
-    .where('lease', 'is', null)
     .execute();
 }
 

@@ -9,6 +9,7 @@ import type { EndpointRow } from '../tables.js';
 import { applySettings } from './apply-settings.js';
 import { generateSecret, sealCredentials } from './credentials.js';
 import { presentEndpoint, visibleEndpoints } from './find-endpoint.js';
+import { NO_LEASES } from './leases.js';
 import type { CreateEndpoint, Endpoint } from './schemas.js';
 
 const DEFAULT_MAX_IN_FLIGHT = 32;
@@ -46,6 +47,7 @@ export async function createEndpoint(
     max_in_flight: DEFAULT_MAX_IN_FLIGHT,
     rate_limit: null,
     next_send_at: 0,
+    leases: NO_LEASES,
     ordered: 0,
     created_at: engine.clock.now(),
   };

@@ -4,7 +4,7 @@ import { ApiError, tooLarge } from '../../platform/api-error.js';
 import type { Api } from '../../platform/http/api.js';
 import { createOnce, idempotencyKeyOf } from '../../platform/http/create-once.js';
 import { idParams, pageOf, pageQuery } from '../../platform/http/schemas.js';
-import { childTexts, memberText, rawJson } from '../../platform/json-text.js';
+import { memberText, memberTextOfEach, rawJson } from '../../platform/json-text.js';
 import type { Engine } from '../engine.js';
 import { acceptOwnEvent } from './accept-own-event.js';
 import { namedProfile } from './check-names.js';
@@ -43,9 +43,8 @@ export function eventRoutes(api: Api, engine: Engine): void {
       schema: { tags, summary: 'Publish an event of your own', body: publishBody, response: { 202: publishedEvent } },
     },
     async (request, reply) => {
-      const [id] = await publish(request, [
-        acceptOwnEvent(engine, request.caller, request.body.type, request.bodyText, ''),
-      ]);
+      const data = memberText(request.bodyText, 'data') as string;
+      const [id] = await publish(request, [acceptOwnEvent(engine, request.caller, request.body.type, data, '')]);
       return reply.code(202).send({ id: id as string });
     },
   );
@@ -68,10 +67,12 @@ export function eventRoutes(api: Api, engine: Engine): void {
       },
     },
     async (request, reply) => {
-      const texts = childTexts(memberText(request.bodyText, 'events') as string);
+      const texts = memberTextOfEach(request.bodyText, 'events', 'data');
       const events = request.body.events.map(({ type }, index) =>
         acceptOwnEvent(engine, request.caller, type, texts[index] as string, `events[${index}].`),
       );
+      // Only the texts are needed now. Kept until the commit, the parsed data would outlive the young heap.
+      request.body.events.length = 0;
       const ids = await publish(request, events);
       return reply.code(202).send({ data: ids.map((id) => ({ id })) });
     },
