@@ -6,13 +6,13 @@ import { signedPoster } from './signed-post.mjs';
 
 const { receiverUrl, port } = JSON.parse(process.argv[2]);
 const post = signedPoster(receiverUrl);
-const connection = { host: '127.0.0.1', port, enableAutoPipelining: process.env.BENCH_AUTO_PIPELINING !== 'off' };
+const connection = { host: '127.0.0.1', port };
 const queue = new Queue('webhooks', {
   connection,
   defaultJobOptions: { attempts: 10, removeOnComplete: true },
   streams: { events: { maxLen: 100 } },
 });
-await new Worker('webhooks', (job) => post(job.data), { connection, concurrency: IN_FLIGHT }).waitUntilReady();
+await new Worker('webhooks', (job) => post(job.data), { connection, concurrency: IN_FLIGHT.bullmq }).waitUntilReady();
 
 await serveIntake((messages) =>
   messages.length === 1

@@ -17,9 +17,9 @@ await run({
   preset: {
     worker: {
       connectionString,
-      concurrentJobs: IN_FLIGHT,
+      concurrentJobs: IN_FLIGHT.graphile,
       maxPoolSize: 12,
-      localQueue: { size: Number(process.env.BENCH_LOCAL_QUEUE ?? 1000) },
+      localQueue: { size: 2000 },
       completeJobBatchDelay: 50,
       failJobBatchDelay: 50,
     },

@@ -45,10 +45,10 @@ export const systems = {
   postgres: paperhookOn('postgres'),
 };
 
-function paperhookOn(database) {
+function paperhookOn(database, settings) {
   return async (defer, receiverUrl, publish) => {
     const { call, addEndpoint } = await startPaperhook(defer, database);
-    await addEndpoint(receiverUrl);
+    await addEndpoint(receiverUrl, settings);
     return (count) => publish(call, count);
   };
 }
@@ -70,6 +70,8 @@ export async function batches() {
     '(c) graphile-worker on PostgreSQL': rate(systems.graphile),
     'Paperhook on SQLite': rate(systems.sqlite),
     'Paperhook on PostgreSQL': rate(systems.postgres),
+    'Paperhook on SQLite, default max_in_flight': rate(paperhookOn('sqlite', { max_in_flight: 32 })),
+    'Paperhook on PostgreSQL, default max_in_flight': rate(paperhookOn('postgres', { max_in_flight: 32 })),
   });
   judge('SQLite / (b)', sqlite / b, { atLeast: 1.5 });
   judge('SQLite / (a)', sqlite / a, { atLeast: 0.4 });

@@ -1,8 +1,8 @@
 import { Pool } from 'undici';
 
 export const API_KEY = 'phk_live_only_for_the_benchmark';
-/** Requests in flight to the receiver, for Paperhook and every baseline alike. */
-export const IN_FLIGHT = Number(process.env.BENCH_IN_FLIGHT ?? 256);
+/** Requests in flight to the receiver: for each system, the best of those tried between 32 and 1,000. */
+export const IN_FLIGHT = { ceiling: 32, bullmq: 512, graphile: 1000, sqlite: 256, postgres: 1000 };
 const BATCH_SIZE = 250;
 const BATCH_CLIENTS = 4;
 
@@ -21,7 +21,7 @@ const order = {
 /** 1,024 bytes of JSON. */
 export const DATA = JSON.stringify({ ...order, note: 'x'.repeat(1024 - JSON.stringify(order).length) });
 
-export const eventText = (type) => `{"type":"${type}","data":${DATA}}`;
+const eventText = (type) => `{"type":"${type}","data":${DATA}}`;
 
 export function apiClient(defer, url) {
   const pool = new Pool(url);

@@ -46,6 +46,6 @@ export async function startPaperhook(defer, database = 'sqlite') {
     env,
     pid: child.pid,
     startMs: performance.now() - startedAt,
-    addEndpoint: (url, settings) => call('/v1/webhooks', { url, max_in_flight: IN_FLIGHT, ...settings }),
+    addEndpoint: (url, settings) => call('/v1/webhooks', { url, max_in_flight: IN_FLIGHT[database], ...settings }),
   };
 }

@@ -16,7 +16,10 @@ import { readJsonBodies } from './read-json-bodies.js';
 import { sendProblem } from './send-problem.js';
 import { serveDashboard } from './serve-dashboard.js';
 
-/** What holds for every route: who may call, how bodies are read, and how errors are answered. Without the `api` role, it only reports on the node. */
+/**
+ * What holds for every route: who may call, how bodies are read, and how errors are answered. Without the `api` role,
+ * it only reports on the node.
+ */
 export async function createServer(
   platform: Platform,
   settings: Settings,
@@ -57,19 +60,15 @@ export async function createServer(
     if (request.url.includes('%00')) throw new ApiError(422, 'invalid_request', 'The URL must not hold NUL.');
     await authorize(request);
   });
-  api.addHook('onResponse', (request, reply, done) => {
-    log.debug(
-      {
-        method: request.method,
-        route: request.routeOptions.url,
-        status: reply.statusCode,
-        ms: Math.round(reply.elapsedTime),
-      },
-      'Answered',
+  if (log.isLevelEnabled('debug')) {
+    api.addHook('onResponse', async ({ method, routeOptions }, { statusCode, elapsedTime }) =>
+      log.debug({ method, route: routeOptions.url, status: statusCode, ms: Math.round(elapsedTime) }, 'Answered'),
     );
+  }
+  api.addHook('preClose', async () => {
     // A connection that falls idle after the stop began would otherwise hold it up.
-    if (stopping.aborted) api.server.closeIdleConnections();
-    done();
+    const closing = setInterval(() => api.server.closeIdleConnections(), 20).unref();
+    api.server.once('close', () => clearInterval(closing));
   });
 
   const servesApi = settings.roles.includes('api');

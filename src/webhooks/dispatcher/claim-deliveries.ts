@@ -29,6 +29,8 @@ export interface Claimed {
   claims: Claim[];
   /** Endpoints that have more to send at once. */
   unfinished: string[];
+  /** Endpoints that had slots to spare, so that nothing waits for their attempts to be settled. */
+  caughtUp: Set<string>;
   /** When to look at the others again. */
   wakeAt: Map<string, number>;
 }
@@ -51,7 +53,7 @@ export async function claimDeliveries(
   options: ClaimOptions,
 ): Promise<Claimed> {
   const { now, places, crowding } = options;
-  const claimed: Claimed = { claims: [], unfinished: [], wakeAt: new Map() };
+  const claimed: Claimed = { claims: [], unfinished: [], caughtUp: new Set(), wakeAt: new Map() };
   if (lanes.size === 0) return claimed;
   const queues = await readQueues(tx, [...lanes.keys()], now);
 
@@ -83,12 +85,11 @@ export async function claimDeliveries(
   picked.push(...(await pickDue(tx, wishes, now)));
   if (heads.length > 0)
     picked.push(...(await tx.db.selectFrom('pending_deliveries').selectAll().where(tx.oneOf('id', heads)).execute()));
-  if (picked.length === 0) return claimed;
-
-  claimed.claims = await lease(tx, picked, lanes, options);
+  if (picked.length > 0) claimed.claims = await lease(tx, picked, lanes, options);
 
   const counts = new Map<string, number>();
   for (const { endpoint_id } of picked) counts.set(endpoint_id, (counts.get(endpoint_id) ?? 0) + 1);
+  for (const { id, slots } of wishes) if ((counts.get(id) ?? 0) < slots) claimed.caughtUp.add(id);
   for (const [id, count] of counts) {
     const { endpoint } = lanes.get(id) as Lane;
     if (count === places.get(id)?.share) claimed.unfinished.push(id);

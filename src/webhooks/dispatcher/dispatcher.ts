@@ -15,6 +15,8 @@ import { type Place, WaitingLine } from './waiting-line.js';
 const OUTCOMES_PER_TURN = 512;
 /** A commit wakes the dispatcher. This poll only catches a lost signal, and the leases of a node that died. */
 const POLL_INTERVAL = SECOND;
+/** In real milliseconds: for how long an outcome that holds nothing up may wait, to share another turn's commit. */
+const SETTLE_WITHIN = 10;
 const RETRY_AFTER_FAULT = SECOND / 2;
 /**
  * Past either figure, endpoints that are not answering are held to one request each, and past twice it all are. So
@@ -32,6 +34,9 @@ export class Dispatcher {
   readonly #lock = newId('dispatcher');
   readonly #progress = new EventEmitter();
   readonly #outcomes: Outcome[] = [];
+  /** Endpoints whose latest turn left nothing waiting. */
+  readonly #caughtUp = new Set<string>();
+  #settleTimer: NodeJS.Timeout | undefined;
   #inFlight = 0;
   #bytesInFlight = 0;
   #turning = false;
@@ -75,7 +80,7 @@ export class Dispatcher {
   }
 
   async #quiet(hanging: number): Promise<void> {
-    while (this.#turning || this.#inFlight > hanging) await once(this.#progress, 'quiet');
+    while (this.#turning || this.#outcomes.length > 0 || this.#inFlight > hanging) await once(this.#progress, 'quiet');
   }
 
   async #poll(): Promise<void> {
@@ -91,9 +96,9 @@ export class Dispatcher {
 
   async #takeTurns(): Promise<void> {
     const { clock, log } = this.#engine;
-    while (this.#outcomes.length > 0 || (this.#line.length > 0 && !this.#stopping)) {
+    while (this.#stopping ? this.#outcomes.length > 0 : this.#line.length > 0) {
       try {
-        await (this.#outcomes.length > 0 || this.#line.hasTurn ? this.#takeTurn() : delay(1));
+        await (this.#stopping || this.#line.hasTurn ? this.#takeTurn() : delay(1));
       } catch (error) {
         log.error({ err: error }, 'Could not settle or claim deliveries; will try again');
         // Their leases run out, and they are sent again.
@@ -119,6 +124,7 @@ export class Dispatcher {
       });
     } catch (error) {
       this.#outcomes.unshift(...(outcomes ?? []));
+      this.#settleSoon();
       for (const id of places?.keys() ?? []) this.#line.join(id);
       throw error;
     }
@@ -126,8 +132,13 @@ export class Dispatcher {
       this.#line.noteRequest(places?.get(claim.delivery.endpoint_id) as Place);
       this.#send(claim);
     }
+    for (const id of places?.keys() ?? []) this.#caughtUp.delete(id);
+    // Only those with attempts under way need remembering.
+    for (const { delivery } of claimed.claims)
+      if (claimed.caughtUp.has(delivery.endpoint_id)) this.#caughtUp.add(delivery.endpoint_id);
     for (const id of claimed.unfinished) this.#line.join(id);
     for (const [id, at] of claimed.wakeAt) this.#line.joinAt(id, at);
+    if (this.#outcomes.length > 0) this.#settleSoon();
     // An endpoint whose turn came before its outcome was settled had no slot then, and has one now.
     for (const { delivery } of outcomes ?? [])
       if (!places?.has(delivery.endpoint_id)) this.#line.join(delivery.endpoint_id);
@@ -144,7 +155,16 @@ export class Dispatcher {
       this.#inFlight -= 1;
       this.#bytesInFlight -= bytes;
       this.#outcomes.push(outcome);
-      this.#line.joinAfterAttempt(delivery.endpoint_id, outcome.attempt.response_status !== null);
+      this.#line.noteOutcome(delivery.endpoint_id, outcome.attempt.response_status !== null);
+      if (!this.#caughtUp.has(delivery.endpoint_id)) this.#line.join(delivery.endpoint_id);
+      this.#settleSoon();
     });
+  }
+
+  #settleSoon(): void {
+    this.#settleTimer ??= setTimeout(() => {
+      this.#settleTimer = undefined;
+      for (const { delivery } of this.#outcomes) this.#line.join(delivery.endpoint_id);
+    }, SETTLE_WITHIN);
   }
 }

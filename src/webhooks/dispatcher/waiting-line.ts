@@ -56,12 +56,11 @@ export class WaitingLine {
     this.onReady();
   }
 
-  joinAfterAttempt(id: string, answered: boolean): void {
+  noteOutcome(id: string, answered: boolean): void {
     if (this.#answering.size >= REMEMBERED_ENDPOINTS) this.#answering.clear();
     if (answered) this.#answering.add(id);
     else this.#answering.delete(id);
-    (answered ? this.#slow : this.#fast).delete(id);
-    this.join(id);
+    if ((answered ? this.#slow : this.#fast).delete(id)) this.join(id);
   }
 
   joinAt(id: string, at: number): void {
