@@ -17,7 +17,12 @@ async function expectRefusal(env, line) {
   const server = spawnServer(env);
   await server.closed;
   expect(await server.exited).toBe(1);
-  expect(server.output.stderr.trimEnd().split('\n')).toEqual([expect.stringMatching(line)]);
+  expect(
+    server.output.stderr
+      .replace(/^error: /, '')
+      .trimEnd()
+      .split('\n'),
+  ).toEqual([expect.stringMatching(line)]);
 }
 
 describe('the first start', () => {

@@ -1,7 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import sharp from 'sharp';
-import { afterAll, expect, test } from 'vitest';
+import { afterAll, expect, onTestFinished, test } from 'vitest';
 import { judge, pageCount, pagePixels, pdfInfo, pdfText, qpdfProblems } from '../../../test/support/pdf-judges.js';
 import { createTestRenderer } from '../../../test/support/renderer.js';
 import { startSite } from '../../../test/support/site.js';
@@ -54,6 +54,20 @@ test.each([
   const [across, , down] = pdfInfo(bytes)['Page size'].split(' ');
   expect(Math.abs(across - (width * 72) / 25.4)).toBeLessThan(1);
   expect(Math.abs(down - (height * 72) / 25.4)).toBeLessThan(1);
+});
+
+test('a style sheet is applied before printing, however long the browser takes over it', async () => {
+  const slowToRead = `${Array.from({ length: 30_000 }, (_, n) => `.c${n}{color:red}`).join('')}@page{size:A5}`;
+  const sheets = await startSite({
+    '/outer.css': (_request, response) => response.setHeader('content-type', 'text/css').end('@import "inner.css";'),
+    '/inner.css': (_request, response) => response.setHeader('content-type', 'text/css').end(slowToRead),
+  });
+  onTestFinished(sheets.close);
+  const html = `<style>@import "${sheets.url}/outer.css";</style>a`;
+  const printed = await Promise.all(Array.from({ length: 12 }, () => render({ html, landscape: true })));
+  expect(printed.map(({ bytes }) => Math.round(pdfInfo(bytes)['Page size'].split(' ')[0]))).toEqual(
+    Array(12).fill(595),
+  );
 });
 
 test.each([

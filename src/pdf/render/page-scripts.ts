@@ -7,10 +7,13 @@ export type PageFacts = {
   /** Addresses that the browser refused without asking for them. */
   localFiles: string[];
   imagesLoaded: boolean;
+  /** Whether the document, with its style sheets, had loaded before these facts were read. */
+  complete: boolean;
 };
 
 /** Waits for fonts, and resolves with `PageFacts`. */
 export const settlePage = `async (sheetTexts) => {
+  const complete = document.readyState === 'complete';
   document.documentElement?.offsetHeight;
   await document.fonts.ready;
   // Text that fades in would be printed before it shows.
@@ -26,9 +29,18 @@ export const settlePage = `async (sheetTexts) => {
     try {
       readRules(sheet.cssRules);
     } catch {
-      const copy = new CSSStyleSheet();
-      copy.replaceSync(sheetTexts[sheet.href] ?? '');
-      readRules(copy.cssRules);
+      readText(sheet.href, []);
+    }
+  };
+  // The rules of another origin's sheet are closed to us, so its text is parsed again, in a document that loads nothing.
+  const readText = (href, trail) => {
+    if (!sheetTexts[href] || trail.includes(href)) return;
+    const inert = document.implementation.createHTMLDocument();
+    const style = inert.head.appendChild(inert.createElement('style'));
+    style.textContent = sheetTexts[href];
+    for (const rule of style.sheet.cssRules) {
+      if (!(rule instanceof CSSImportRule)) readRules([rule]);
+      else if (applies(rule.media)) readText(URL.parse(rule.href, href)?.href, [...trail, href]);
     }
   };
   const readRules = (rules) => {
@@ -49,7 +61,7 @@ export const settlePage = `async (sheetTexts) => {
   const localFiles = [...document.querySelectorAll('[src^="file:" i], link[href^="file:" i], [data^="file:" i]')]
     .slice(0, 50)
     .map((element) => element.getAttribute('src') ?? element.getAttribute('href') ?? element.getAttribute('data'));
-  return { page, localFiles, imagesLoaded: [...document.images].every((image) => image.complete) };
+  return { page, localFiles, complete, imagesLoaded: [...document.images].every((image) => image.complete) };
 }`;
 
 /** Adds a style sheet whose important declarations beat the document's, as those of the first layer do. */

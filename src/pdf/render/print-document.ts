@@ -68,13 +68,22 @@ async function waitAsAsked(tab: Tab, waitFor: string | number, signal: AbortSign
 }
 
 /** Waits until the page has stopped asking for things. */
-async function settle(tab: Tab, scripts: boolean, resources: Resources): Promise<PageFacts> {
-  for (let round = 1; ; round += 1) {
+async function settle(
+  tab: Tab,
+  { html = '' }: RenderRequest,
+  scripts: boolean,
+  resources: Resources,
+): Promise<PageFacts> {
+  // Content that is set, unlike a page that is navigated to, sends no event when it has loaded. It may have asked for
+  // a style sheet that we have not heard of yet, or still be reading one that we have answered.
+  const mayBeLoading = !scripts && /<link|@import|url\(/i.test(html);
+  for (let round = 1; ; ) {
     await tab.idle();
     const { requests } = tab;
     if (scripts) await tab.call(yieldToScripts);
     const facts = await tab.call<PageFacts>(settlePage, resources.pageSheets);
-    if ((tab.requests === requests && facts.imagesLoaded) || round === maxRounds) return facts;
+    if (mayBeLoading && !facts.complete) await delay(2);
+    else if ((tab.requests === requests && facts.imagesLoaded) || round++ === maxRounds) return facts;
   }
 }
 
@@ -99,7 +108,7 @@ export async function printDocument(
   const { page, localFiles } = await acrossNavigations(tab, async () => {
     if (resources.pageFailure) throw resources.pageFailure;
     if (request.wait_for !== undefined) await waitAsAsked(tab, request.wait_for, signal);
-    return settle(tab, scripts, resources);
+    return settle(tab, request, scripts, resources);
   });
   if (resources.pageFailure) throw resources.pageFailure;
   for (const url of localFiles) resources.warnNotLoaded(url, "the server's files are never read");

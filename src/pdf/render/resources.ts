@@ -41,7 +41,7 @@ export const htmlAnswer = (html: string): Answer => ({
 /** Everything that one document loads, and what it could not. */
 export class Resources {
   readonly warnings = new Set<string>();
-  /** The text of style sheets with `@page` rules, by address. A page may not read those from another origin. */
+  /** The text of style sheets with `@page` or `@import` rules, by address. A page may not read those from another origin. */
   readonly pageSheets: Record<string, string> = {};
   /** Why the page at the job's `url` cannot be printed. */
   pageFailure: WorkError | undefined;
@@ -77,7 +77,8 @@ export class Resources {
         // A script may want to read the error.
         if (resourceType !== 'XHR' && resourceType !== 'Fetch') return null;
       }
-      if (resourceType === 'Stylesheet' && answer.body.includes('@page')) this.pageSheets[first] = `${answer.body}`;
+      if (resourceType === 'Stylesheet' && /@page|@import/i.test(`${answer.body}`))
+        this.pageSheets[first] = `${answer.body}`;
       if (!cookies) answer.headers = answer.headers.filter(([name]) => name !== 'set-cookie');
       if (resourceType === 'Font') {
         // A site seldom lets other origins use its fonts, and posted HTML has no origin that it could name.
