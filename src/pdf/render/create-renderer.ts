@@ -6,7 +6,7 @@ import { WorkError } from '../../platform/work-error.js';
 import { CommandError, CrashError } from './devtools.js';
 import { findBrowser, missingBrowserAdvice } from './find-browser.js';
 import { type Browser, launchBrowser } from './launch-browser.js';
-import { clearTab, needsScripts, printDocument, type Rendered } from './print-document.js';
+import { canBeSet, clearTab, needsScripts, printDocument, type Rendered } from './print-document.js';
 import type { RenderRequest } from './render-options.js';
 import { Resources } from './resources.js';
 import { Tab } from './tab.js';
@@ -82,7 +82,7 @@ export function createRenderer({ outbound, log, browserPath, scratchDir, concurr
     const resources = new Resources(outbound, Math.min(maxResourceMs, Math.ceil(timeoutMs / 3)));
     const print = async (): Promise<Rendered> => {
       if (tab.documents === 0) await tab.open({ scripts });
-      if (!scripts && (tab.documents === 0 || tab.requests > 0)) await clearTab(tab);
+      if (!scripts && canBeSet(request) && (tab.documents === 0 || tab.requests > 0)) await clearTab(tab);
       tab.documents += 1;
       return printDocument(tab, request, { scripts, resources, signal });
     };

@@ -7,13 +7,10 @@ export type PageFacts = {
   /** Addresses that the browser refused without asking for them. */
   localFiles: string[];
   imagesLoaded: boolean;
-  /** Whether the document, with its style sheets, had loaded before these facts were read. */
-  complete: boolean;
 };
 
 /** Waits for fonts, and resolves with `PageFacts`. */
 export const settlePage = `async (sheetTexts) => {
-  const complete = document.readyState === 'complete';
   document.documentElement?.offsetHeight;
   await document.fonts.ready;
   // Text that fades in would be printed before it shows.
@@ -61,7 +58,7 @@ export const settlePage = `async (sheetTexts) => {
   const localFiles = [...document.querySelectorAll('[src^="file:" i], link[href^="file:" i], [data^="file:" i]')]
     .slice(0, 50)
     .map((element) => element.getAttribute('src') ?? element.getAttribute('href') ?? element.getAttribute('data'));
-  return { page, localFiles, complete, imagesLoaded: [...document.images].every((image) => image.complete) };
+  return { page, localFiles, imagesLoaded: [...document.images].every((image) => image.complete) };
 }`;
 
 /** Adds a style sheet whose important declarations beat the document's, as those of the first layer do. */

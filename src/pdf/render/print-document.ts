@@ -24,6 +24,13 @@ export function needsScripts({ html, wait_for }: RenderRequest): boolean {
   );
 }
 
+/**
+ * Setting a tab's content is much quicker than navigating it, but gives no sign of when style sheets and the images in
+ * them have been applied. So a document that may name any is navigated to.
+ */
+export const canBeSet = ({ html = '' }: RenderRequest): boolean =>
+  !/<link|@import|url\((?![\s"']{0,9}(?:data:|#))/i.test(html);
+
 /** Gives a tab without scripts a new, empty document, which remembers no resource of the one before. */
 export async function clearTab(tab: Tab): Promise<void> {
   tab.server = async ({ request }) => (request.url === documentUrl ? htmlAnswer('<!doctype html>') : null);
@@ -35,7 +42,8 @@ export async function clearTab(tab: Tab): Promise<void> {
 async function load(tab: Tab, request: RenderRequest, scripts: boolean, resources: Resources): Promise<void> {
   // Drops a byte-order mark, and replaces half characters, which the protocol refuses.
   const html = request.html && new TextDecoder().decode(Buffer.from(request.html));
-  let served = !scripts;
+  const isSet = !scripts && canBeSet(request);
+  let served = isSet;
   tab.server = async (paused) => {
     const isPage = paused.resourceType === 'Document' && paused.frameId === tab.frameId;
     if (!isPage) return resources.load(paused, { cookies: scripts });
@@ -47,7 +55,7 @@ async function load(tab: Tab, request: RenderRequest, scripts: boolean, resource
     served = true;
     return htmlAnswer(html);
   };
-  if (!scripts) return tab.setContent(html ?? '');
+  if (isSet) return tab.setContent(html ?? '');
 
   const url = request.url ?? documentUrl;
   if (!/^https?:$/.test(URL.parse(url)?.protocol ?? '')) {
@@ -68,22 +76,13 @@ async function waitAsAsked(tab: Tab, waitFor: string | number, signal: AbortSign
 }
 
 /** Waits until the page has stopped asking for things. */
-async function settle(
-  tab: Tab,
-  { html = '' }: RenderRequest,
-  scripts: boolean,
-  resources: Resources,
-): Promise<PageFacts> {
-  // Content that is set, unlike a page that is navigated to, sends no event when it has loaded. It may have asked for
-  // a style sheet that we have not heard of yet, or still be reading one that we have answered.
-  const mayBeLoading = !scripts && /<link|@import|url\(/i.test(html);
-  for (let round = 1; ; ) {
+async function settle(tab: Tab, scripts: boolean, resources: Resources): Promise<PageFacts> {
+  for (let round = 1; ; round += 1) {
     await tab.idle();
     const { requests } = tab;
     if (scripts) await tab.call(yieldToScripts);
     const facts = await tab.call<PageFacts>(settlePage, resources.pageSheets);
-    if (mayBeLoading && !facts.complete) await delay(2);
-    else if ((tab.requests === requests && facts.imagesLoaded) || round++ === maxRounds) return facts;
+    if ((tab.requests === requests && facts.imagesLoaded) || round === maxRounds) return facts;
   }
 }
 
@@ -108,7 +107,7 @@ export async function printDocument(
   const { page, localFiles } = await acrossNavigations(tab, async () => {
     if (resources.pageFailure) throw resources.pageFailure;
     if (request.wait_for !== undefined) await waitAsAsked(tab, request.wait_for, signal);
-    return settle(tab, request, scripts, resources);
+    return settle(tab, scripts, resources);
   });
   if (resources.pageFailure) throw resources.pageFailure;
   for (const url of localFiles) resources.warnNotLoaded(url, "the server's files are never read");
