@@ -2,7 +2,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { aptInstall, hasApt, isInstalled } from './apt.mjs';
 import { run, say } from './run.mjs';
 
-const FONTS = ['fonts-liberation', 'fonts-noto-core', 'fonts-noto-cjk', 'fonts-noto-color-emoji'];
+const FONTS = ['fontconfig', 'fonts-liberation', 'fonts-noto-core', 'fonts-noto-cjk', 'fonts-noto-color-emoji'];
 
 /** Ubuntu has apt too, but its only Chromium is a snap. */
 const isDebian = () =>
