@@ -12,8 +12,8 @@ export interface Place {
 /** A turn blocks the event loop, so it is kept to a few milliseconds. */
 const ANSWERING = { endpoints: 32, claims: 256 };
 /**
- * The rest need a new connection for each request, which costs ten times a request on an open one. They get little of
- * a turn, and their line rests after each request, so that thousands of timeouts at once do not delay anyone else.
+ * The rest need a new connection for each request, which costs far more than a request on an open one. They get
+ * little of a turn, and their line rests after each request, so that thousands of timeouts delay nobody else.
  */
 const OTHERS = { endpoints: 4, claims: 4 };
 /** In real milliseconds, not the clock's: what it shares out is this process's time. */
