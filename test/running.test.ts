@@ -1,4 +1,5 @@
-import { execFile } from 'node:child_process';
+import { execFile, spawn } from 'node:child_process';
+import { once } from 'node:events';
 import { readdirSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
@@ -56,6 +57,17 @@ describe('the first start', () => {
     await expectRefusal({ ...env, PAPERHOOK_PORT: `${port}` }, /^Port \d+ is taken.*PAPERHOOK_PORT/);
     expect((await startBuiltServer(env)).output.stdout).toContain('phk_live_');
   });
+});
+
+test('a SIGTERM to `npm start` stops the server in good order', async () => {
+  const npm = spawn('npm', ['start'], { env: { ...process.env, ...bare() }, stdio: ['ignore', 'pipe', 'inherit'] });
+  let output = '';
+  npm.stdout.on('data', (chunk) => {
+    output += chunk;
+    if (output.includes('"Listening"') && !npm.killed) npm.kill('SIGTERM');
+  });
+  const [code] = await once(npm, 'close');
+  expect([code, output]).toEqual([0, expect.stringContaining('"msg":"Stopped"')]);
 });
 
 describe('a start is stopped with one clear line by', () => {
