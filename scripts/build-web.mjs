@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, renameSync, rmSync, statSync } from 'node:fs';
+import { readdirSync, renameSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 
@@ -15,12 +15,11 @@ const newestIn = (folder) =>
   Math.max(...readdirSync(folder, { recursive: true }).map((file) => changedAt(join(folder, file))));
 
 /** Bundles the browser apps whose sources have changed. Returns their names. */
-export async function buildWeb(only) {
+export async function buildWeb() {
   const built = [];
   for (const { name, sources, output, base } of APPS) {
     const folders = sources.map((folder) => join(root, 'src', folder));
     const target = join(root, 'dist/web', output);
-    if ((only && only !== output) || !existsSync(join(folders[0], 'index.html'))) continue;
     if (changedAt(join(target, 'index.html')) > Math.max(...folders.map(newestIn))) continue;
 
     const { build } = await import('vite');

@@ -9,7 +9,7 @@ const startBaseline = (defer, name, settings) =>
   startScript(defer, new URL(`../baselines/${name}.mjs`, import.meta.url), settings);
 
 // Each starts a system that delivers to the receiver, and gives the function that makes it send so many events.
-export const systems = {
+const systems = {
   async ceiling(defer, receiverUrl) {
     const { child } = await startBaseline(defer, 'ceiling', { receiverUrl });
     return (count) => child.send({ count });
@@ -54,7 +54,7 @@ function paperhookOn(database, settings) {
 }
 
 /** From the first publish to the last arrival, on a fresh system that a quarter as many events have warmed up. */
-export const rateOf = (system, publish, count) => () =>
+const rateOf = (system, publish, count) => () =>
   scoped(async (defer) => {
     const receiver = await startReceiver(defer);
     const send = await system(defer, receiver.url, publish);

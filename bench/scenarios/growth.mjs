@@ -6,7 +6,7 @@ import { startReceiver } from '../support/receiver.mjs';
 import { judge, medians } from '../support/report.mjs';
 
 /** A server with so many endpoints, each with a type of its own, that has delivered `stored` events. Gives a measurer. */
-export async function filledServer(defer, endpoints, stored) {
+async function filledServer(defer, endpoints, stored) {
   const receiver = await startReceiver(defer);
   const { call, addEndpoint } = await startPaperhook(defer);
   for (let n = 0; n < endpoints; n += 1) await addEndpoint(`${receiver.url}/${n}`, { events: [`order.${n}`] });

@@ -25,7 +25,7 @@ async function publishSteadily(call, count) {
 }
 
 /** `disturb` may return a check that its disturbance lasted to the end. */
-export const p99Beside = (disturb) => () =>
+const p99Beside = (disturb) => () =>
   scoped(async (defer) => {
     const receiver = await startReceiver(defer);
     const paperhook = await startPaperhook(defer);
@@ -39,7 +39,7 @@ export const p99Beside = (disturb) => () =>
     return percentile(latencies, 0.99);
   });
 
-export async function hangingEndpoints({ call, addEndpoint }, { hangingUrl }) {
+async function hangingEndpoints({ call, addEndpoint }, { hangingUrl }) {
   for (let n = 0; n < 100; n += 1) await addEndpoint(`${hangingUrl}/${n}`, { events: ['stuck'], max_in_flight: 32 });
   await publishInBatches(call, 1000, () => 'stuck');
 }

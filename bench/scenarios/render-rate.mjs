@@ -28,7 +28,7 @@ const newTabRate = (tabs) => () =>
   });
 
 /** From the first POST to the arrival of the last `job.completed`. */
-export const jobRate = () =>
+const jobRate = () =>
   scoped(async (defer) => {
     const receiver = await startReceiver(defer);
     const { call, addEndpoint } = await startPaperhook(defer);

@@ -1,7 +1,6 @@
 import axe from 'axe-core';
 import { type BrowserContextOptions, chromium, type Page } from 'playwright-core';
 import { afterAll, beforeAll, expect, onTestFinished } from 'vitest';
-import { buildWeb } from '../../scripts/build-web.mjs';
 import { findBrowser } from '../../src/pdf/render/find-browser.js';
 
 /** A refusal by the API is an answer that pages show, though Chromium logs it. */
@@ -11,7 +10,6 @@ const isRefusal = (text: string, url: string) => /status of 4\d\d/.test(text) &&
 export function withBrowser() {
   let browser: Awaited<ReturnType<typeof chromium.launch>>;
   beforeAll(async () => {
-    await buildWeb('dashboard');
     browser = await chromium.launch({
       executablePath: findBrowser() as string,
       args: ['--host-resolver-rules=MAP paperhook.test 127.0.0.1'],
