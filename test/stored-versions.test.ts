@@ -8,7 +8,7 @@ import { Webhook } from 'standardwebhooks';
 import { describe, expect, it, onTestFinished } from 'vitest';
 import { moveToPostgres, restore } from '../src/app/index.js';
 import { readingSqlite } from '../src/app/keeping/read-sqlite.js';
-import { migrations } from '../src/app/migrations.js';
+import { migrations } from '../src/app/migrations/index.js';
 import { MINUTE } from '../src/platform/clock.js';
 import { migrate, openDatabase } from '../src/platform/database/index.js';
 import { silentLog } from '../src/platform/log.js';
@@ -55,13 +55,15 @@ const linkedFilesIn = (value) =>
     ? [...(value.url && value.size ? [value] : []), ...Object.values(value).flatMap(linkedFilesIn)]
     : [];
 
-describe.each(migrations.map((_, index) => index + 1))('data stored at schema version %i', (version) => {
+const RELEASED_VERSIONS = [1];
+
+describe.each(RELEASED_VERSIONS)('data stored at schema version %i', (version) => {
   it('has the schema that the migrations up to it still make', async () => {
     const folder = temporaryFolder();
     const database = await openDatabase({ path: join(folder, 'paperhook.db') }, silentLog);
     await migrate(database, migrations.slice(0, version));
     await database.close();
-    const remedy = 'Add a migration; or, only if this version is unreleased, run node scripts/store-version.mjs';
+    const remedy = 'A released migration never changes: add the next one';
     expect(await schemaIn(folder), remedy).toEqual(await schemaIn(unpack(version).backup));
   });
 

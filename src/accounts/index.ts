@@ -11,4 +11,4 @@ export { createSignInLink, type SignInLink } from './sign-in/create-link.js';
 export type { Session } from './sign-in/routes.js';
 export { SESSION_COOKIE, sessionOf } from './sign-in/session-cookie.js';
 export { sweepSignInTokens } from './sign-in/tokens.js';
-export { type AccountRow, accountTables } from './tables.js';
+export type { AccountRow } from './tables.js';

@@ -1,5 +1,3 @@
-import type { Ddl } from '../platform/database/index.js';
-
 export interface AccountRow {
   id: string;
   name: string;
@@ -39,21 +37,3 @@ declare module '../platform/database/database.js' {
     sign_in_tokens: TokenRow;
   }
 }
-
-export const accountTables = ({ key }: Ddl): string => `
-  create table accounts (
-    id ${key} primary key, name text not null, email text, default_profile text not null, created_at bigint not null
-  );
-  create index accounts_by_name on accounts (name);
-  create table api_keys (
-    id ${key} primary key, account_id ${key} not null references accounts, livemode integer not null, name text,
-    hash ${key} not null unique, hint text not null, from_setting integer not null, created_at bigint not null,
-    revoked_at bigint
-  );
-  create index api_keys_by_account on api_keys (account_id, id);
-  create table sign_in_tokens (
-    hash ${key} primary key, kind text not null, account_id ${key} not null references accounts,
-    livemode integer not null, key_id ${key}, expires_at bigint not null
-  );
-  create index sign_in_tokens_by_expiry on sign_in_tokens (expires_at);
-`;

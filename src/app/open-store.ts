@@ -3,7 +3,7 @@ import type { Log } from '../platform/log.js';
 import { StartError } from '../platform/start-error.js';
 import { createVault, type Vault } from '../platform/vault.js';
 import { databasePath, refuseIfMoved, storedSecretKey } from './data-folder.js';
-import { migrations } from './migrations.js';
+import { migrations } from './migrations/index.js';
 import { requireSqlite } from './open-sqlite-file.js';
 import type { Settings } from './settings.js';
 

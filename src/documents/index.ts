@@ -15,7 +15,6 @@ export { createLinks, type Links } from './links.js';
 export type { Document, DocumentData } from './schemas.js';
 export { fileContent } from './schemas.js';
 export { type Download, sendFile } from './send-file.js';
-export { documentTables } from './tables.js';
 
 export interface Documents {
   /** Keeps the file and publishes `document.created`, in the caller's transaction. */

@@ -1,5 +1,3 @@
-import type { Ddl } from '../platform/database/index.js';
-
 export interface DocumentRow {
   id: string;
   account_id: string;
@@ -17,11 +15,3 @@ declare module '../platform/database/database.js' {
     documents: DocumentRow;
   }
 }
-
-export const documentTables = ({ key }: Ddl): string => `
-  create table documents (
-    id ${key} primary key, account_id ${key} not null, livemode smallint not null, name text not null,
-    file_key text not null, size bigint not null, pages integer, content_type text not null, created_at bigint not null
-  );
-  create index documents_by_owner on documents (account_id, livemode, id);
-`;

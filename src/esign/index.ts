@@ -21,7 +21,6 @@ export type {
   Signer,
 } from './schemas.js';
 export { readOperatorSeal } from './sealing/seal-identity.js';
-export { esignTables } from './tables.js';
 
 export interface Esign {
   routes(api: Api): void;

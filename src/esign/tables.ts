@@ -1,4 +1,3 @@
-import type { Ddl } from '../platform/database/index.js';
 import type { SignatureRequestStatus, Signer } from './schemas.js';
 
 export interface RequestRow {
@@ -61,24 +60,3 @@ declare module '../platform/database/database.js' {
     signature_pages: { id: string; sizes: string };
   }
 }
-
-export const esignTables = ({ key }: Ddl): string => `
-  create table signature_requests (
-    id ${key} primary key, account_id ${key} not null, livemode smallint not null, status text not null,
-    title text not null, message text, sender_name text, sender_email text,
-    document_id text not null, document_name text not null, document_sha256 text not null, files text not null,
-    reason text, created_at bigint not null, expires_at bigint not null, all_signed_at bigint,
-    sealing_failures integer not null, sealing_error text, finished_at bigint
-  );
-  create index signature_requests_by_owner on signature_requests (account_id, livemode, id);
-  create index signature_requests_by_status on signature_requests (account_id, livemode, status, id);
-  create index signature_requests_by_expiry on signature_requests (account_id, status, expires_at);
-  create table signers (
-    id ${key} primary key, request_id ${key} not null, name text not null, email text not null, turn integer not null,
-    status text not null, fields text not null, token_hash ${key} unique, sealed_token text,
-    invitation_id text, copy_id text, asked_at bigint, viewed_at bigint, viewed_from text,
-    answered_at bigint, answered_from text, user_agent text, typed_name text, image_key text, text_values text
-  );
-  create index signers_by_request on signers (request_id, id);
-  create table signature_pages (id ${key} primary key, sizes text not null);
-`;

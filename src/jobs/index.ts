@@ -29,7 +29,6 @@ export type {
   JobStatus,
   Tool,
 } from './schemas.js';
-export { jobTables } from './tables.js';
 
 export interface Jobs {
   routes(api: Api): void;

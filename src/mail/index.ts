@@ -8,7 +8,6 @@ import { sendMail } from './send-mail.js';
 
 export type { Message } from './message.js';
 export type { MailState } from './outbox.js';
-export { mailTables } from './tables.js';
 
 export interface Mail {
   enabled: boolean;

@@ -1,5 +1,3 @@
-import type { Ddl } from '../platform/database/index.js';
-
 export interface MailRow {
   id: string;
   status: 'queued' | 'retrying' | 'sent' | 'failed' | 'cancelled';
@@ -16,10 +14,3 @@ declare module '../platform/database/database.js' {
     mails: MailRow;
   }
 }
-
-export const mailTables = ({ key }: Ddl): string => `
-  create table mails (
-    id ${key} primary key, status text not null, sealed_message text, attempts integer not null, error text,
-    next_attempt_at bigint, sent_at bigint
-  );
-`;

@@ -29,7 +29,6 @@ export type {
   Usage,
 } from './schemas.js';
 export { checkMayReceive } from './subscriptions/check-may-receive.js';
-export { quotaTables } from './tables.js';
 
 export interface Quotas {
   /**

@@ -1,5 +1,3 @@
-import type { Ddl } from '../platform/database/index.js';
-
 export interface PlanRow {
   id: string;
   name: string;
@@ -73,33 +71,3 @@ declare module '../platform/database/database.js' {
     ledger: LedgerRow;
   }
 }
-
-export const quotaTables = ({ key, clustered }: Ddl): string => `
-  create table plans (
-    id ${key} primary key, name text not null, name_key ${key} not null unique, monthly_limit bigint not null,
-    webhooks integer not null, warning_thresholds text not null, welcome_credits bigint not null,
-    grace_days integer not null, test_jobs_per_minute bigint not null, purchase_url text, manage_url text,
-    created_at bigint not null
-  );
-  create table subscriptions (
-    id ${key} primary key references accounts, plan_id ${key} references plans, grace_ends_at bigint,
-    welcomed integer not null, test_minute_ends_at bigint not null, test_jobs bigint not null
-  );
-  create index subscriptions_by_plan on subscriptions (plan_id);
-  create table quota_months (
-    id ${key} primary key, account_id ${key} not null, used bigint not null check (used >= 0), warned text not null,
-    exhausted integer not null
-  );
-  create table packs (
-    id ${key} primary key, account_id ${key} not null, position bigint not null, credits bigint not null,
-    used bigint not null check (used between 0 and credits), warned text not null, welcome integer not null,
-    created_at bigint not null
-  );
-  create index packs_by_account on packs (account_id, position);
-  create index packs_with_credits on packs (account_id, position) where used < credits;
-  create table ledger (
-    account_id ${key} not null, position bigint not null, type ${key} not null, credits bigint not null, job_id ${key},
-    month text, pack_id ${key}, created_at bigint not null, primary key (account_id, position)
-  ) ${clustered};
-  create unique index ledger_by_job on ledger (job_id, type);
-`;

@@ -5,10 +5,11 @@ import { describe, expect, it, onTestFinished } from 'vitest';
 import { createFakeClock } from '../../test/support/fake-clock.js';
 import { databases, emptyPostgres, temporaryFolder } from '../../test/support/installation.js';
 import { startPostgres } from '../../test/support/postgres-server.mjs';
+import { migrations } from '../app/migrations/index.js';
 import { DAY, HOUR, systemClock } from '../platform/clock.js';
 import { migrate, openDatabase } from '../platform/database/index.js';
 import { createLog } from '../platform/log.js';
-import { createTasks, taskTables } from './index.js';
+import { createTasks } from './index.js';
 
 const newPlace = async (kind) =>
   kind === 'postgres' ? { url: await emptyPostgres() } : { path: join(temporaryFolder(), 'tasks.db') };
@@ -17,7 +18,7 @@ const newPlace = async (kind) =>
 async function openNode(place, { clock = createFakeClock(), pdfConcurrency = 2 } = {}) {
   const log = await createLog(process.env.SHOW_LOG ? 'debug' : 'silent');
   const database = await openDatabase(place, log);
-  await migrate(database, [taskTables]);
+  await migrate(database, migrations);
   const tasks = createTasks({ database, clock, log }, { databaseUrl: place.url, pdfConcurrency });
   const events = new EventEmitter();
   const held = new Map();

@@ -2,4 +2,3 @@ export { findTemplate, type StoredTemplate, templateExists } from './find-templa
 export { templateRoutes } from './routes.js';
 export { createTemplateSandbox, type TemplateParts, type TemplateSandbox } from './sandbox/index.js';
 export type { ChangeTemplate, CreateTemplate, Template, TemplateSummary } from './schemas.js';
-export { templateTables } from './tables.js';

@@ -1,5 +1,3 @@
-import type { Ddl } from '../platform/database/index.js';
-
 export interface TemplateRow {
   id: number;
   account_id: string;
@@ -22,14 +20,3 @@ declare module '../platform/database/database.js' {
     template_counter: { id: number; last_id: number };
   }
 }
-
-// The large columns come last, so that SQLite lists templates without reading through them.
-export const templateTables = ({ key }: Ddl): string => `
-  create table templates (
-    id bigint primary key, account_id ${key} not null, livemode smallint not null, name text not null,
-    created_at bigint not null, updated_at bigint not null, options text not null, sample_data text,
-    header text, footer text, html text not null
-  );
-  create index templates_by_owner on templates (account_id, livemode, id);
-  create table template_counter (id smallint primary key, last_id bigint not null);
-`;

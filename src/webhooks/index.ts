@@ -19,7 +19,6 @@ export type { EngineHooks } from './engine.js';
 export type { Event, EventTypeEntry, Feed } from './events/schemas.js';
 export type { BodyLinks, EventType, Profile, ProfileEventType, SignedAttempt, SignLink, WireEvent } from './profile.js';
 export { standardProfile } from './standard-profile.js';
-export { webhookTables } from './tables.js';
 
 export interface BuiltInEvent {
   type: string;

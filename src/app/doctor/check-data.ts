@@ -2,7 +2,7 @@ import { accessSync, constants, existsSync, statfsSync, statSync } from 'node:fs
 import { tmpdir } from 'node:os';
 import { dirname } from 'node:path';
 import { storedSecretKey } from '../data-folder.js';
-import { migrations } from '../migrations.js';
+import { migrations } from '../migrations/index.js';
 import { openStorage } from '../open-storage.js';
 import { keyCheckOf } from '../open-store.js';
 import type { Settings } from '../settings.js';

@@ -6,7 +6,7 @@ import { checkStorage, folderStorage, placeOf } from '../../platform/files/index
 import { silentLog } from '../../platform/log.js';
 import { StartError } from '../../platform/start-error.js';
 import { filesPath, lockDataFolder, movedNotePath, secretKeyPath } from '../data-folder.js';
-import { migrations } from '../migrations.js';
+import { migrations } from '../migrations/index.js';
 import { openStorage } from '../open-storage.js';
 import { openStore } from '../open-store.js';
 import { type Environment, readSettings, type Settings } from '../settings.js';

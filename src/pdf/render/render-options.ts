@@ -46,6 +46,13 @@ export const renderOptions = z.strictObject({
     .union([z.string().min(1).max(1000), z.int().min(0, waitAdvice).max(60_000, waitAdvice)], waitAdvice)
     .optional()
     .describe('After the page has loaded: a CSS selector to wait for, or a number of milliseconds.'),
+  strict: z
+    .boolean()
+    .optional()
+    .describe(
+      'Fails the job, and does not just warn, when a name is not in the data, a resource does not load, or text falls ' +
+        'off the page. On by default, except for a `url`.',
+    ),
 });
 
 export type RenderOptions = z.infer<typeof renderOptions>;

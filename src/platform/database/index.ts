@@ -2,7 +2,7 @@ import type { Log } from '../log.js';
 import type { Database } from './database.js';
 
 export type { Database, Reader, Tables, Transaction } from './database.js';
-export { type Ddl, type Migration, migrate, readFact, settleFact } from './migrate.js';
+export { type Migration, migrate, readFact, settleFact } from './migrate.js';
 export { waitFor } from './signals.js';
 export { isStorageFailure } from './storage-failure.js';
 

@@ -1,5 +1,5 @@
 import { StartError } from '../start-error.js';
-import type { Database, Dialect, Reader } from './database.js';
+import type { Database, Dialect, Reader, Transaction } from './database.js';
 
 /** The words in which the two databases' table definitions differ. */
 export interface Ddl {
@@ -9,7 +9,7 @@ export interface Ddl {
   clustered: string;
 }
 
-export type Migration = (ddl: Ddl) => string;
+export type Migration = (tx: Transaction, ddl: Ddl) => Promise<void>;
 
 const DDL: Record<Dialect, Ddl> = {
   sqlite: { key: 'text', clustered: 'without rowid' },
@@ -27,7 +27,7 @@ export async function migrate(database: Database, migrations: Migration[]): Prom
       );
     }
     if (version === migrations.length) return;
-    for (const migration of migrations.slice(version)) await tx.script(migration(DDL[tx.dialect]));
+    for (const migration of migrations.slice(version)) await migration(tx, DDL[tx.dialect]);
     await tx.db.deleteFrom('installation').where('name', '=', 'schema_version').execute();
     await tx.insertMany('installation', [{ name: 'schema_version', value: String(migrations.length) }]);
   });

@@ -1,7 +1,7 @@
 import { createReadStream } from 'node:fs';
 import { Readable } from 'node:stream';
 import { type Clock, HOUR } from '../clock.js';
-import type { Database, Ddl } from '../database/index.js';
+import type { Database } from '../database/index.js';
 import type { Log } from '../log.js';
 import { newId } from '../new-id.js';
 import type { FileStore } from './file-store.js';
@@ -13,11 +13,6 @@ declare module '../database/database.js' {
     loose_files: { id: string; expires_at: number };
   }
 }
-
-export const fileTables = ({ key }: Ddl): string => `
-  create table loose_files (id ${key} primary key, expires_at bigint not null);
-  create index loose_files_by_expiry on loose_files (expires_at);
-`;
 
 /** Longer than any upload may take. */
 const TIME_TO_KEEP = 2 * HOUR;

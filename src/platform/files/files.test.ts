@@ -14,10 +14,11 @@ import { emptyPostgres, newInstallation, temporaryFolder } from '../../../test/s
 import { startS3Server } from '../../../test/support/s3-server.mjs';
 import { startTestApp } from '../../../test/support/test-app.js';
 import { fileForm, storedFiles } from '../../../test/support/uploads.js';
+import { migrations } from '../../app/migrations/index.js';
 import { HOUR } from '../clock.js';
 import { migrate, openDatabase } from '../database/index.js';
 import { silentLog as log } from '../log.js';
-import { checkStorage, createFileStore, fileTables, folderStorage, readS3Address, s3Storage } from './index.js';
+import { checkStorage, createFileStore, folderStorage, readS3Address, s3Storage } from './index.js';
 
 const hasS3 = findS3Server() !== null || process.env.CI === 'true';
 const pdf = buildPages([{ text: 'One' }]);
@@ -32,7 +33,7 @@ async function newDatabase(kind) {
   const place = kind === 'postgres' ? { url: await emptyPostgres() } : { path: join(temporaryFolder(), 'db') };
   const database = await openDatabase(place, log);
   onTestFinished(() => database.close());
-  await migrate(database, [fileTables]);
+  await migrate(database, migrations);
   return database;
 }
 

@@ -1,5 +1,5 @@
 export { checkStorage } from './check-storage.js';
-export { createFileStore, fileTables } from './create-file-store.js';
+export { createFileStore } from './create-file-store.js';
 export type { FileStore, StoredFile } from './file-store.js';
 export { folderStorage } from './folder-storage.js';
 export { readS3Address } from './s3-address.js';

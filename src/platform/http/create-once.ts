@@ -1,7 +1,7 @@
 import type { FastifyRequest } from 'fastify';
 import { ApiError, invalid } from '../api-error.js';
 import { DAY } from '../clock.js';
-import type { Ddl, Transaction } from '../database/index.js';
+import type { Transaction } from '../database/index.js';
 import { rawJson, stringifyJson } from '../json-text.js';
 import type { Platform } from '../platform.js';
 import { sweepInBatches } from '../sweep-in-batches.js';
@@ -11,13 +11,6 @@ declare module '../database/database.js' {
     idempotency_keys: { id: string; fingerprint: string; sealed_answer: string; expires_at: number };
   }
 }
-
-export const idempotencyTables = ({ key }: Ddl): string => `
-  create table idempotency_keys (
-    id ${key} primary key, fingerprint text not null, sealed_answer text not null, expires_at bigint not null
-  );
-  create index idempotency_keys_by_expiry on idempotency_keys (expires_at);
-`;
 
 const MAX_KEY_LENGTH = 255;
 const SWEEP_SIZE = 500;

@@ -1,0 +1,26 @@
+import type { Migration } from '../../platform/database/index.js';
+
+/**
+ * `strict` is on unless a template says otherwise. Templates from before that option get `strict: false`, and so do the
+ * copies that waiting jobs hold, so that all of them print as they did.
+ */
+export const lenientTemplates: Migration = async ({ db }) => {
+  for (const { id } of await db.selectFrom('templates').select('id').execute()) {
+    const stored = await db.selectFrom('templates').select('options').where('id', '=', id).executeTakeFirstOrThrow();
+    const options = JSON.stringify({ ...JSON.parse(stored.options), strict: false });
+    await db.updateTable('templates').set({ options }).where('id', '=', id).execute();
+  }
+  for (const key of await db.selectFrom('job_templates').select(['holder_id', 'template_id']).execute()) {
+    const { content } = await db
+      .selectFrom('job_templates')
+      .select('content')
+      .where((where) => where.and(key))
+      .executeTakeFirstOrThrow();
+    const copy = JSON.parse(content);
+    await db
+      .updateTable('job_templates')
+      .set({ content: JSON.stringify({ ...copy, options: { ...copy.options, strict: false } }) })
+      .where((where) => where.and(key))
+      .execute();
+  }
+};
