@@ -27,7 +27,7 @@ export function wirePdfTools(platform: Platform, settings: Settings, teardown: T
   const renderer = createRenderer({ outbound, log, browserPath: settings.browser, scratchDir, concurrency });
   const runnerOf = (size: number): ToolRunner =>
     createToolRunner({
-      printHtml: (html, within) => renderer.render({ html }, within),
+      printHtml: (request, within) => renderer.render(request, within),
       scratchDir,
       concurrency: size,
       maxPages: limits.pages,

@@ -1,3 +1,5 @@
+import type { RenderOptions } from './render/render-options.js';
+
 export interface ToolInput {
   /** The name that its owner gave it: for messages and output names, never a path. */
   name: string;
@@ -28,7 +30,7 @@ export interface ToolContext {
   /** An empty private folder, removed when the job ends. */
   scratchDir: string;
   /** Lays out a document in the browser. Its CSS `@page` rule sets the size, and an unpainted page is transparent. */
-  printHtml(html: string): Promise<{ bytes: Uint8Array; pages: number; warnings: string[] }>;
+  printHtml(html: string, options?: RenderOptions): Promise<{ bytes: Uint8Array; pages: number; warnings: string[] }>;
   /** Starts the job's time limit again, for work that is limited page by page. */
   restartTimeLimit(): void;
 }

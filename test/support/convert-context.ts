@@ -14,8 +14,8 @@ export function convertContext(overrides: Partial<ToolContext> = {}): ToolContex
     maxPages: 10_000,
     scratchDir,
     restartTimeLimit() {},
-    async printHtml(html) {
-      const bytes = await printHtml(html);
+    async printHtml(html, options) {
+      const bytes = await printHtml(html, options);
       return { bytes, pages: pageCount(bytes), warnings: [] };
     },
     ...overrides,

@@ -13,7 +13,7 @@ export function setUpTools(settings: Partial<ToolRunnerSettings> = {}) {
   const renderer = createTestRenderer();
   const scratchDir = join(folder, 'scratch');
   const runner = createToolRunner({
-    printHtml: (html, limits) => renderer.render({ html }, limits),
+    printHtml: (request, limits) => renderer.render(request, limits),
     scratchDir,
     concurrency: 1,
     maxPages: 10_000,

@@ -3,6 +3,7 @@ import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Worker } from 'node:worker_threads';
 import { WorkError } from '../../platform/work-error.js';
+import type { RenderOptions } from '../render/render-options.js';
 import type { ToolInput, ToolInputs, ToolOutput } from '../tool.js';
 import { loadTool, type Tool } from './load-tool.js';
 import {
@@ -26,10 +27,10 @@ function send(message: FromChild): void {
   process.send?.(message);
 }
 
-function printHtml(html: string): Promise<Printed> {
+function printHtml(html: string, options?: RenderOptions): Promise<Printed> {
   return new Promise((resolve, reject) => {
     prints.set(++lastPrintId, { resolve, reject });
-    send({ type: 'print', id: lastPrintId, html });
+    send({ type: 'print', id: lastPrintId, request: { ...options, html } });
   });
 }
 

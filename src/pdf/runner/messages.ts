@@ -1,4 +1,5 @@
 import { WorkError } from '../../platform/work-error.js';
+import type { RenderRequest } from '../render/render-options.js';
 import type { PdfFacts, ToolContext, ToolInput, ToolOutput } from '../tool.js';
 import type { Operation } from './operations.js';
 
@@ -41,7 +42,7 @@ export type ToChild =
   | { type: 'print_failed'; id: number; failure: Failure };
 
 export type FromChild =
-  | { type: 'print'; id: number; html: string }
+  | { type: 'print'; id: number; request: RenderRequest }
   | { type: 'restart_time_limit' }
   | { type: 'done'; result: TaskResult; residentBytes: number }
   | { type: 'failed'; failure: Failure; residentBytes: number };

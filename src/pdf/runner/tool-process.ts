@@ -3,6 +3,7 @@ import { builtFile } from '../../platform/built-file.js';
 import { killGroup } from '../../platform/kill-group.js';
 import { startTime, type TimeLimit } from '../../platform/time-limit.js';
 import { WorkError } from '../../platform/work-error.js';
+import type { RenderRequest } from '../render/render-options.js';
 import {
   type FromChild,
   fromFailure,
@@ -13,7 +14,10 @@ import {
   toFailure,
 } from './messages.js';
 
-export type PrintHtml = (html: string, limits: { signal: AbortSignal; timeoutMs: number }) => Promise<Printed>;
+export type PrintHtml = (
+  request: RenderRequest,
+  limits: { signal: AbortSignal; timeoutMs: number },
+) => Promise<Printed>;
 
 /** All that a tool process sees of our environment, which holds keys and passwords. */
 const passedVariables = ['PATH', 'HOME', 'TMPDIR', 'LANG', 'LC_ALL', 'TZ', 'FONTCONFIG_PATH', 'SystemRoot'];
@@ -88,7 +92,7 @@ export class ToolProcess {
             clearTimeout(timer);
             timer = setTimeout(timeOut, timeoutMs);
           } else if (message.type === 'print')
-            void this.answerPrint(message.id, () => printHtml(message.html, { signal: finished.signal, timeoutMs }));
+            void this.answerPrint(message.id, () => printHtml(message.request, { signal: finished.signal, timeoutMs }));
           else {
             // WebAssembly never gives memory back, and the next task is owed its share.
             if (message.residentBytes > this.memoryLimitBytes / 3) this.reusable = false;
