@@ -19,8 +19,9 @@ test('fills each part with the same data, and keeps nothing that one of them set
     html: '2',
     header: 'h1',
     footer: 'f1',
+    warnings: [],
   });
-  expect(await sandbox.fill({ html: '[{{ n }}]' }, '{}', limits)).toEqual({ html: '[]' });
+  expect(await sandbox.fill({ html: '[{{ n }}]' }, '{}', limits, false)).toMatchObject({ html: '[]' });
 });
 
 describe('errors', () => {
@@ -76,9 +77,8 @@ describe('what a template can reach', () => {
       '{% for v in [{}, [], "a", 1, date(), "a"|raw, _context] %}' +
       '{{ v.constructor }}{{ v["__proto__"] }}{{ v.size }}{{ v.length }}{{ v.year }}{{ v.content }}{% endfor %}' +
       '{{ own.constructor }}{{ own.size }}';
-    expect(await sandbox.fill({ html }, JSON.stringify({ own: { constructor: 'Acme', size: 'XL' } }), limits)).toEqual({
-      html: 'AcmeXL',
-    });
+    const data = JSON.stringify({ own: { constructor: 'Acme', size: 'XL' } });
+    expect((await sandbox.fill({ html }, data, limits, false)).html).toBe('AcmeXL');
     await expect(sandbox.fill({ html: '{{ own.clear() }}' }, JSON.stringify({ own: {} }), limits)).rejects.toThrow(
       'no methods',
     );
@@ -105,9 +105,9 @@ describe('limits', () => {
     ],
   ])('%s fails alone', async (_name, html, timeoutMs, error) => {
     const failing = expect(sandbox.fill({ html }, '{}', { timeoutMs })).rejects.toMatchObject(error);
-    expect(await sandbox.fill({ html: 'beside' }, '{}', limits)).toEqual({ html: 'beside' });
+    expect(await sandbox.fill({ html: 'beside' }, '{}', limits)).toMatchObject({ html: 'beside' });
     await failing;
-    expect(await sandbox.fill({ html: 'after' }, '{}', limits)).toEqual({ html: 'after' });
+    expect(await sandbox.fill({ html: 'after' }, '{}', limits)).toMatchObject({ html: 'after' });
   });
 
   test('cancelling stops a running template and one that waits, and a check does not wait for them', async () => {
@@ -130,12 +130,12 @@ describe.runIf(process.platform === 'linux')('the child process', () => {
     const own = createTemplateSandbox({ concurrency: 2 });
     const fill = () => own.fill({ html: '{{ 1706742000|date("d H:i") }}' }, '{}', limits);
     expect(mine()).toEqual([]);
-    for (let n = 0; n < 20; n++) expect(await fill()).toEqual({ html: '31 23:00' });
+    for (let n = 0; n < 20; n++) expect(await fill()).toMatchObject({ html: '31 23:00' });
     const [pid, ...others] = mine();
     expect(others).toEqual([]);
     expect(readFileSync(`/proc/${pid}/environ`, 'utf8')).not.toContain('a secret');
     process.kill(pid, 'SIGKILL');
-    expect(await fill()).toEqual({ html: '31 23:00' });
+    expect(await fill()).toMatchObject({ html: '31 23:00' });
     await own.close();
     expect(mine()).toEqual([]);
   });

@@ -1,14 +1,14 @@
 import { startTime, type TimeLimit } from '../../platform/time-limit.js';
 import { createTurns } from '../../platform/turns.js';
 import { WorkError } from '../../platform/work-error.js';
-import type { Task, TemplateParts } from './messages.js';
+import type { Filled, Task, TemplateParts } from './messages.js';
 import { ProcessEndedError, SandboxProcess } from './sandbox-process.js';
 
 /** Both reject with a `WorkError`; `fill` also with its signal's reason. */
 export type TemplateSandbox = {
   check(parts: TemplateParts): Promise<void>;
-  /** `data` is the text of a JSON object. */
-  fill(parts: TemplateParts, data: string, limit: TimeLimit): Promise<TemplateParts>;
+  /** `data` is the text of a JSON object. A name that it lacks is an error or, with `strict` false, a warning. */
+  fill(parts: TemplateParts, data: string, limit: TimeLimit, strict?: boolean): Promise<Filled>;
   close(): Promise<void>;
 };
 
@@ -22,7 +22,7 @@ export function createTemplateSandbox({ concurrency }: { concurrency: number }):
   const idle: SandboxProcess[] = [];
   let closed = false;
 
-  async function run(task: Task, signal?: AbortSignal, retry = true): Promise<TemplateParts> {
+  async function run(task: Task, signal?: AbortSignal, retry = true): Promise<Filled> {
     if (closed) throw new Error('The template sandbox is closed');
     signal?.throwIfAborted();
     for (const ended of [...processes].filter(({ running }) => !running)) processes.delete(ended);
@@ -32,7 +32,7 @@ export function createTemplateSandbox({ concurrency }: { concurrency: number }):
     processes.add(child);
     try {
       const outcome = await child.run(task, signal);
-      if ('parts' in outcome) return outcome.parts;
+      if ('filled' in outcome) return outcome.filled;
       throw new WorkError(outcome.failure.code, outcome.failure.message, outcome.failure.place);
     } catch (error) {
       if (retry && error instanceof ProcessEndedError) return run(task, signal, false);
@@ -49,9 +49,9 @@ export function createTemplateSandbox({ concurrency }: { concurrency: number }):
     async check(parts) {
       await checkTurns(undefined, () => run({ parts: only(parts), timeoutMs: checkTimeoutMs, leftMs: checkTimeoutMs }));
     },
-    fill: (parts, data, limit) =>
+    fill: (parts, data, limit, strict = true) =>
       fillTurns(limit.signal, () =>
-        run({ parts: only(parts), data, timeoutMs: limit.timeoutMs, leftMs: startTime(limit) }, limit.signal),
+        run({ parts: only(parts), data, strict, timeoutMs: limit.timeoutMs, leftMs: startTime(limit) }, limit.signal),
       ),
     async close() {
       closed = true;

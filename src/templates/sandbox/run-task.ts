@@ -1,7 +1,7 @@
 import { compileTemplate } from './compile-template.js';
 import { createExecutor, LimitError, maxOutputBytes, outputTooLarge, type Progress } from './create-executor.js';
 import { environment } from './environment.js';
-import type { Outcome, Part, Task, TemplateParts } from './messages.js';
+import type { Filled, Outcome, Part, Task } from './messages.js';
 import { readData } from './read-data.js';
 
 const partNames = { html: 'template', header: 'header', footer: 'footer' } as const;
@@ -24,7 +24,7 @@ export function runTask({ parts, data, timeoutMs, leftMs }: Task): Outcome {
   const progress: Progress = { line: 1 };
   const nodeExecutor = createExecutor(progress, timeoutMs, leftMs);
   const variables = readData(data ?? '{}') as Map<string, unknown>;
-  const filled: TemplateParts = { html: '' };
+  const filled: Filled = { html: '', warnings: [] };
   for (const field of ['html', 'header', 'footer'] as const) {
     const source = parts[field];
     if (typeof source !== 'string') continue;
@@ -41,5 +41,5 @@ export function runTask({ parts, data, timeoutMs, leftMs }: Task): Outcome {
       return failure(error as TwingFailure, code, partNames[field], progress.line);
     }
   }
-  return { parts: filled };
+  return { filled };
 }
