@@ -33,7 +33,7 @@ export async function openPlatform(
 
   const { database, vault } = await openStore(settings, log);
   teardown.add(() => database.close());
-  const outbound = createOutbound({ allowNetworks, resolve });
+  const outbound = createOutbound({ allowNetworks, resolve, clock });
   teardown.add(() => outbound.close());
 
   const storage = await openStorage(settings, scratchDir);

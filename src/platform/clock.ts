@@ -29,6 +29,22 @@ export const systemClock: Clock = {
   },
 };
 
+/** Resolves after a delay, or rejects with the signal's reason as soon as it aborts. */
+export function sleep(clock: Clock, milliseconds: number, signal?: AbortSignal): Promise<void> {
+  return new Promise((resolve, reject) => {
+    signal?.throwIfAborted();
+    const onAbort = (): void => {
+      cancel();
+      reject(signal?.reason);
+    };
+    const cancel = clock.after(milliseconds, () => {
+      signal?.removeEventListener('abort', onAbort);
+      resolve();
+    });
+    signal?.addEventListener('abort', onAbort, { once: true });
+  });
+}
+
 /** Printing a date is slow, and the events of one call all have the same. */
 let lastPrinted = { time: Number.NaN, text: '' };
 

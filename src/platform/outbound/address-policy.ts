@@ -7,6 +7,12 @@ export class AddressRefusedError extends Error {
   readonly code = 'address_refused';
 }
 
+export function checkProtocol({ protocol }: URL): void {
+  if (protocol !== 'https:' && protocol !== 'http:') {
+    throw new AddressRefusedError(`${protocol} addresses are never fetched. Use https.`);
+  }
+}
+
 /** Says why an IP address may not be reached over this protocol, or null when it may. */
 export type AddressPolicy = (address: string, protocol: string) => string | null;
 

@@ -1,10 +1,12 @@
 import { AddressRefusedError } from './address-policy.js';
 
+const DISCONNECTED = /^(ECONNRESET|EPIPE|UND_ERR_SOCKET)$/;
+
 const CAUSES: [RegExp, string][] = [
   [/^(ENOTFOUND|ENODATA)$/, 'The host name was not found in DNS'],
   [/^(EAI_AGAIN|EAI_FAIL|ESERVFAIL)$/, 'The DNS look-up of the host name failed'],
   [/^ECONNREFUSED$/, 'The connection was refused: nothing is listening on that port'],
-  [/^(ECONNRESET|EPIPE|UND_ERR_SOCKET)$/, 'The other side closed the connection before it had answered'],
+  [DISCONNECTED, 'The other side closed the connection before it had answered'],
   [/^(ETIMEDOUT|UND_ERR_CONNECT_TIMEOUT)$/, 'Connecting timed out: the host is down, or a firewall drops the request'],
   [/^(EHOSTUNREACH|ENETUNREACH|EADDRNOTAVAIL)$/, 'There is no network route to the host'],
   [/^CERT_HAS_EXPIRED$/, "The host's TLS certificate has expired"],
@@ -16,7 +18,11 @@ const CAUSES: [RegExp, string][] = [
   [/^(ERR_SSL_|ERR_TLS_|EPROTO)/, 'The TLS handshake failed: the port may not speak https'],
   [/^UND_ERR_HEADERS_OVERFLOW$/, "The answer's headers were too long"],
   [/^(HPE_|UND_ERR_RES_CONTENT_LENGTH)/, 'The answer was not valid HTTP'],
+  [/^(Z_|ERR__ERROR_)/, 'The answer is cut short, or is not compressed as its Content-Encoding says'],
 ];
+
+export const wasDisconnected = (error: unknown): boolean =>
+  DISCONNECTED.test(String((error as NodeJS.ErrnoException).code));
 
 /** Why a request to a user's address failed, in plain words. */
 export function describeFailure(error: unknown): string {

@@ -2,6 +2,7 @@ import type { Dispatcher } from 'undici';
 import type { Clock } from '../clock.js';
 import { describeFailure } from './describe-failure.js';
 import { endedUsedSocket } from './guarded-connector.js';
+import { firstValue } from './request.js';
 
 export interface Post {
   origin: string;
@@ -61,7 +62,7 @@ export function post(pooled: Dispatcher, unpooled: Dispatcher, request: Post): P
       onResponseStart(_controller, code, responseHeaders) {
         if (code < 200) return;
         status = code;
-        retryAfter = responseHeaders['retry-after']?.toString();
+        retryAfter = firstValue(responseHeaders['retry-after']);
       },
       onResponseData(_controller, chunk) {
         if (received < keepBytes) chunks.push(chunk);
