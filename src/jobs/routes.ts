@@ -1,5 +1,6 @@
+import type { FastifyReply } from 'fastify';
 import { z } from 'zod';
-import type { Api, Owner } from '../platform/http/api.js';
+import { type Api, abandonment, type Owner } from '../platform/http/api.js';
 import { parseInput } from '../platform/http/parse-input.js';
 import { withRawBodies } from '../platform/http/receive-files.js';
 import { idParams, pageOf } from '../platform/http/schemas.js';
@@ -17,8 +18,11 @@ import { waitForEnd } from './wait-for-end.js';
 const tags = ['Jobs'];
 
 export function jobRoutes(api: Api, context: JobContext): void {
-  const readJob = async (caller: Owner, id: string, wait: number): Promise<Job> =>
-    presentJob(context, await waitForEnd(context, id, wait, () => findJob(context.database, caller, id)));
+  const readJob = async (caller: Owner, id: string, wait: number, reply: FastifyReply): Promise<Job> =>
+    presentJob(
+      context,
+      await waitForEnd(context, id, wait, abandonment(reply), () => findJob(context.database, caller, id)),
+    );
 
   api.post(
     '/v1/jobs',
@@ -42,7 +46,7 @@ export function jobRoutes(api: Api, context: JobContext): void {
       const accepted = await createJob(context, request);
       if (wait === 0) return reply.code(202).send(accepted);
       // The job is stored, so a failure to read it back must not look like a refusal.
-      const job = await readJob(request.caller, accepted.id, wait).catch(() => accepted);
+      const job = await readJob(request.caller, accepted.id, wait, reply).catch(() => accepted);
       return reply.code(hasEnded(job) ? 201 : 202).send(job);
     },
   );
@@ -71,7 +75,7 @@ export function jobRoutes(api: Api, context: JobContext): void {
         response: { 200: jobSchema },
       },
     },
-    ({ caller, params, query }) => readJob(caller, params.id, query.wait),
+    ({ caller, params, query }, reply) => readJob(caller, params.id, query.wait, reply),
   );
 
   api.delete(

@@ -7,7 +7,8 @@ export function waitForEnd<Row extends { finished_at: number | null }>(
   context: JobContext,
   id: string,
   seconds: number,
+  abandoned: AbortSignal,
   read: () => Promise<Row>,
 ): Promise<Row> {
-  return waitFor<Row>(context, { topic: ENDED, key: id, seconds, read, done: hasEnded });
+  return waitFor<Row>(context, { topic: ENDED, key: id, seconds, abandoned, read, done: hasEnded });
 }

@@ -1,5 +1,5 @@
 import { tooLarge } from '../../platform/api-error.js';
-import type { Api } from '../../platform/http/api.js';
+import { type Api, abandonment } from '../../platform/http/api.js';
 import { idParams, pageOf, pageQuery, toPage } from '../../platform/http/schemas.js';
 import type { JobContext } from '../context.js';
 import { presentJob } from '../present-job.js';
@@ -67,8 +67,11 @@ export function batchRoutes(api: Api, context: JobContext): void {
         response: { 200: batchSchema },
       },
     },
-    async ({ caller, params: { id }, query }) =>
-      presentBatch(context, await waitForEnd(context, id, query.wait, () => findBatch(database, caller, id))),
+    async ({ caller, params: { id }, query }, reply) =>
+      presentBatch(
+        context,
+        await waitForEnd(context, id, query.wait, abandonment(reply), () => findBatch(database, caller, id)),
+      ),
   );
 
   api.get(

@@ -22,22 +22,24 @@ export interface Wait<Value> {
   topic: string;
   key: string;
   seconds: number;
+  /** Aborted when the client has gone. */
+  abandoned: AbortSignal;
   read(): Promise<Value>;
   done(value: Value): boolean;
 }
 
 const POLL_INTERVAL = 2 * SECOND;
 
-/** A long poll: reads again at each signal, and gives the last value when it is done or the time is up. */
+/** A long poll: reads again at each signal, and gives the last value when it is done or nobody can wait longer. */
 export async function waitFor<Value>(
   { database, clock, stopping }: { database: { signals: Signals }; clock: Clock; stopping: AbortSignal },
-  { topic, key, seconds, read, done }: Wait<Value>,
+  { topic, key, seconds, abandoned, read, done }: Wait<Value>,
 ): Promise<Value> {
   const deadline = clock.now() + seconds * SECOND;
   let signalled = false;
   let wake = (): void => {};
   const onStop = (): void => wake();
-  stopping.addEventListener('abort', onStop);
+  for (const signal of [stopping, abandoned]) signal.addEventListener('abort', onStop);
   const stopListening = database.signals.on(topic, (signalledKey) => {
     if (signalledKey !== key) return;
     signalled = true;
@@ -48,7 +50,7 @@ export async function waitFor<Value>(
       signalled = false;
       const value = await read();
       const left = deadline - clock.now();
-      if (done(value) || left <= 0 || stopping.aborted) return value;
+      if (done(value) || left <= 0 || stopping.aborted || abandoned.aborted) return value;
       if (signalled) continue;
       await new Promise<void>((resolve) => {
         const cancel = clock.after(Math.min(left, POLL_INTERVAL), resolve);
@@ -57,9 +59,10 @@ export async function waitFor<Value>(
           resolve();
         };
       });
+      if (abandoned.aborted) return value;
     }
   } finally {
     stopListening();
-    stopping.removeEventListener('abort', onStop);
+    for (const signal of [stopping, abandoned]) signal.removeEventListener('abort', onStop);
   }
 }

@@ -1,6 +1,7 @@
 import type {
   FastifyBaseLogger,
   FastifyInstance,
+  FastifyReply,
   RawReplyDefaultExpression,
   RawRequestDefaultExpression,
   RawServerDefault,
@@ -41,3 +42,11 @@ export const ownerColumns = ({ accountId, livemode }: Owner): { account_id: stri
   account_id: accountId,
   livemode: Number(livemode),
 });
+
+/** Aborts once nobody waits for the answer. Fastify's `request.signal` would abort as soon as a body has been read. */
+export function abandonment({ raw }: FastifyReply): AbortSignal {
+  if (raw.destroyed) return AbortSignal.abort();
+  const controller = new AbortController();
+  raw.once('close', () => raw.writableEnded || controller.abort());
+  return controller.signal;
+}

@@ -12,7 +12,7 @@ import { bodyOf, LINK_LIFETIME } from './wire-event.js';
 /** A page of large events ends early, or one read could take hundreds of megabytes. */
 const PAGE_BYTES = 8 * 2 ** 20;
 
-export async function readFeed(engine: Engine, owner: Owner, query: FeedQuery): Promise<Feed> {
+export async function readFeed(engine: Engine, owner: Owner, query: FeedQuery, abandoned: AbortSignal): Promise<Feed> {
   const { database, clock } = engine;
   const profile = namedProfile(engine, query.profile);
   const newestFirst = query.order === 'desc';
@@ -56,6 +56,7 @@ export async function readFeed(engine: Engine, owner: Owner, query: FeedQuery): 
     topic: EVENTS_PUBLISHED,
     key: owner.accountId,
     seconds: query.wait,
+    abandoned,
     read: readPage,
     done: (page) => page.data.length > 0 || page.next_cursor !== null,
   });

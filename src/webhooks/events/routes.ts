@@ -1,7 +1,7 @@
 import type { FastifyRequest } from 'fastify';
 import { z } from 'zod';
 import { ApiError, tooLarge } from '../../platform/api-error.js';
-import type { Api } from '../../platform/http/api.js';
+import { type Api, abandonment } from '../../platform/http/api.js';
 import { createOnce, idempotencyKeyOf } from '../../platform/http/create-once.js';
 import { idParams, pageOf, pageQuery } from '../../platform/http/schemas.js';
 import { memberText, memberTextOfEach, rawJson } from '../../platform/json-text.js';
@@ -88,7 +88,7 @@ export function eventRoutes(api: Api, engine: Engine): void {
         response: { 200: feedSchema },
       },
     },
-    ({ caller, query }) => readFeed(engine, caller, query),
+    ({ caller, query }, reply) => readFeed(engine, caller, query, abandonment(reply)),
   );
 
   api.get(
