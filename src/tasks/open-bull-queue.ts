@@ -1,6 +1,7 @@
 import { Queue as BullQueue, createPostgresBackend, DEFAULT_SCHEMA, runMigrations, Worker } from 'bullmq';
-import pg from 'pg';
+import type pg from 'pg';
 import { SECOND } from '../platform/clock.js';
+import { reachPostgres } from '../platform/database/index.js';
 import { StartError } from '../platform/start-error.js';
 import { isTaken } from './conditions.js';
 import { type Lane, laneOf } from './lanes.js';
@@ -16,18 +17,18 @@ const QUERY_CONNECTIONS = 4;
 export async function openBullQueue(url: string, { platform, lanes, runs, onRoom }: QueueParts): Promise<Queue> {
   const { database, log } = platform;
   const onError = (error: Error): void => log.warn({ err: error }, 'The task queue met an error; it will go on');
-  const pool = new pg.Pool({
-    connectionString: url,
-    max: lanes.length + QUERY_CONNECTIONS,
-    connectionTimeoutMillis: 10 * SECOND,
-    keepAlive: true,
-    async onConnect(client) {
-      // A lost connection also fails its query, which is where it is handled.
-      client.on('error', () => {});
-      await client.query(`set search_path = ${DEFAULT_SCHEMA}; set idle_in_transaction_session_timeout = '10s'`);
-    },
-  }).on('error', onError);
-  await migrateQueue(pool);
+  const server = await reachPostgres(url, log);
+  const pool = server.pool({
+    size: lanes.length + QUERY_CONNECTIONS,
+    settings: `set search_path = ${DEFAULT_SCHEMA}; set idle_in_transaction_session_timeout = '10s'`,
+    // A worker pauses only after ECONNREFUSED. After any other error it asks for its next job at once.
+    failureDelay: SECOND,
+  });
+  const disconnect = (): Promise<void> => pool.end().finally(() => server.close());
+  await migrateQueue(pool).catch(async (error) => {
+    await disconnect();
+    throw error;
+  });
 
   const options = { connection: pool };
   const defaultJobOptions = { removeOnComplete: true, removeOnFail: true };
@@ -80,7 +81,7 @@ export async function openBullQueue(url: string, { platform, lanes, runs, onRoom
       await Promise.all([...workers.map((worker) => worker.pause(true)), runsEnded]);
       await Promise.all(workers.map((worker) => worker.close(runs.size > 0)));
       await Promise.all([...queues.values()].map((queue) => queue.close()));
-      await pool.end();
+      await disconnect();
     },
   };
 }
@@ -91,7 +92,6 @@ async function migrateQueue(pool: pg.Pool): Promise<void> {
     const client = await pool.connect();
     await runMigrations(client, DEFAULT_SCHEMA).finally(() => client.release());
   } catch (error) {
-    await pool.end();
     throw new StartError(`Cannot set up the task queue in the schema ${DEFAULT_SCHEMA}: ${(error as Error).message}.`, {
       cause: error,
     });

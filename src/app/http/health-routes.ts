@@ -14,7 +14,9 @@ export function healthRoutes(api: Api, { database }: Platform): void {
     '/readyz',
     { config, schema: { ...shared, summary: 'Whether it reaches its database, and is not stopping' } },
     async () => {
-      await readFact(database, 'schema_version');
+      // A read-only PostgreSQL refuses even an update of no rows. SQLite is never a standby.
+      if (database.dialect === 'sqlite') await readFact(database, 'schema_version');
+      else await database.db.updateTable('installation').set({ value: '' }).where('name', 'is', null).execute();
       return ok;
     },
   );

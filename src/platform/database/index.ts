@@ -1,13 +1,27 @@
+import { type Clock, systemClock } from '../clock.js';
 import type { Log } from '../log.js';
 import type { Database } from './database.js';
+import type { PostgresServer } from './postgres-server.js';
 
 export type { Database, Reader, Tables, Transaction } from './database.js';
 export { type Migration, migrate, readFact, settleFact } from './migrate.js';
 export { waitFor } from './signals.js';
 export { isStorageFailure } from './storage-failure.js';
 
-/** Loads only the driver that is needed. */
-export async function openDatabase(place: { url: string } | { path: string }, log: Log): Promise<Database> {
-  if ('url' in place) return (await import('./open-postgres.js')).openPostgres(place.url, log);
+/**
+ * Loads only the driver that is needed. `networkClock` times the connections. It is apart from the product's clock,
+ * whose jumps in a test must not look like a silent server.
+ */
+export async function openDatabase(
+  place: { url: string } | { path: string },
+  log: Log,
+  networkClock: Clock = systemClock,
+): Promise<Database> {
+  if ('url' in place) return (await import('./open-postgres.js')).openPostgres(place.url, log, networkClock);
   return (await import('./open-sqlite.js')).openSqlite(place.path);
+}
+
+/** For a library that needs a pool of its own, with the same TLS settings and the same recovery from a failover. */
+export async function reachPostgres(url: string, log: Log): Promise<PostgresServer> {
+  return (await import('./postgres-server.js')).PostgresServer.reach(url, log, systemClock);
 }

@@ -1,16 +1,21 @@
 import { PostgresDialect, sql } from 'kysely';
 import pg from 'pg';
 import { batchByKey } from '../batch-by-key.js';
+import type { Clock } from '../clock.js';
 import type { Log } from '../log.js';
+import { AdvisoryLocks } from './advisory-locks.js';
 import { queryBuilder, type WriteConnection } from './connection.js';
 import type { Database, Reader } from './database.js';
 import { commitGroup, type Write } from './group-commit.js';
 import { insertRows } from './insert-into-postgres.js';
+import { PostgresServer } from './postgres-server.js';
 import { type SignalRelay, startSignalRelay } from './relay-signals.js';
 import { Signals } from './signals.js';
 
 /** Each write is a subtransaction, and PostgreSQL slows down for everyone past 64 of them. */
 const GROUP_SIZE = 32;
+const POOL_SIZE = 12;
+const MOST_WAITING_FOR_LOCKS = 4;
 
 const SESSION_SETTINGS = [
   // A frozen node must not hold its locks for long.
@@ -21,29 +26,23 @@ const SESSION_SETTINGS = [
   'set jit = off',
 ].join(';');
 
-export async function openPostgres(url: string, log: Log): Promise<Database> {
+export async function openPostgres(url: string, log: Log, clock: Clock): Promise<Database> {
   const types = new pg.TypeOverrides();
   // Times, counts and their sums all stay far below 2^53.
   types.setTypeParser(pg.types.builtins.INT8, Number);
   types.setTypeParser(pg.types.builtins.NUMERIC, Number);
-  const config = { connectionString: url, types, connectionTimeoutMillis: 10_000, keepAlive: true };
+  const server = await PostgresServer.reach(url, log, clock);
   const signals = new Signals();
-  const relay = await startSignalRelay(config, signals, log);
-
-  const pool = new pg.Pool({
-    ...config,
-    max: 12,
-    async onConnect(client) {
-      // A lost connection also fails its query, which is where it is handled.
-      client.on('error', () => {});
-      await client.query(SESSION_SETTINGS);
-    },
+  const relay = await startSignalRelay(server, signals, log, clock).catch((error) => {
+    server.close();
+    throw error;
   });
-  pool.on('error', (error) => log.warn({ err: error }, 'An idle database connection was lost'));
+  const pool = server.pool({ size: POOL_SIZE, settings: SESSION_SETTINGS, types });
+  const locks = new AdvisoryLocks(MOST_WAITING_FOR_LOCKS, clock);
 
-  const connect = async (): Promise<WriteConnection> => writeConnection(pool, await pool.connect(), relay);
+  const connect = async (): Promise<WriteConnection> => writeConnection(pool, await pool.connect(), relay, locks);
   const writes = batchByKey<Write>(
-    (lock, group) => commitGroup(connect, signals, lock, group),
+    (lock, group) => locks.retryWhileBusy(group, (left) => commitGroup(connect, signals, lock, left)),
     () => GROUP_SIZE,
   );
   return {
@@ -53,6 +52,7 @@ export async function openPostgres(url: string, log: Log): Promise<Database> {
     async close() {
       await writes.drained();
       await Promise.all([relay.close(), pool.end()]);
+      server.close();
     },
   };
 }
@@ -68,18 +68,20 @@ function readerOn(pool: pg.Pool, client: pg.Pool | pg.PoolClient): Reader {
   };
 }
 
-const lockStatement = (name: string): string =>
-  `select pg_advisory_xact_lock(hashtextextended(current_schema() || ${pg.escapeLiteral(name)}, 0))`;
-
-function writeConnection(pool: pg.Pool, client: pg.PoolClient, relay: SignalRelay): WriteConnection {
+function writeConnection(
+  pool: pg.Pool,
+  client: pg.PoolClient,
+  relay: SignalRelay,
+  locks: AdvisoryLocks,
+): WriteConnection {
   let broken = false;
   const script = async (statements: string): Promise<void> => void (await client.query(statements));
   return {
     ...readerOn(pool, client),
     script,
     // Each statement must see what was committed while it waited for the lock, whatever the server's default.
-    begin: (lock) => script(`begin isolation level read committed; ${lockStatement(lock)}`),
-    lock: (name) => script(lockStatement(name)),
+    begin: (lock) => locks.take(client, lock, 'begin isolation level read committed'),
+    lock: (name) => locks.take(client, name),
     // After an error that the work swallowed, a bare COMMIT would roll back and report success. The SELECT fails.
     commit: (signals) => script(`select; ${relay.statementsFor(signals)} commit`),
     rollback: () =>

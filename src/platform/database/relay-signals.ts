@@ -1,6 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import pg from 'pg';
+import type { Clock } from '../clock.js';
 import type { Log } from '../log.js';
+import type { PostgresServer } from './postgres-server.js';
 import type { Signals } from './signals.js';
 
 export interface SignalRelay {
@@ -15,14 +17,19 @@ const SIGNALS_PER_NOTIFICATION = 80;
 const RECONNECT_DELAY = 1000;
 
 /** Carries signals between nodes by LISTEN and NOTIFY. */
-export async function startSignalRelay(config: pg.ClientConfig, signals: Signals, log: Log): Promise<SignalRelay> {
+export async function startSignalRelay(
+  server: PostgresServer,
+  signals: Signals,
+  log: Log,
+  clock: Clock,
+): Promise<SignalRelay> {
   const node = randomUUID();
   let client: pg.Client;
-  let retry: NodeJS.Timeout | undefined;
+  let cancelRetry = (): void => {};
   let closed = false;
 
   const listen = async (): Promise<void> => {
-    const connecting = new pg.Client(config);
+    const connecting = await server.connect();
     client = connecting;
     connecting.on('error', (error) => log.warn({ err: error }, 'The connection that listens to other nodes was lost'));
     connecting.on('notification', ({ payload = '' }) => {
@@ -31,7 +38,6 @@ export async function startSignalRelay(config: pg.ClientConfig, signals: Signals
       for (const line of lines) signals.emit(...(line.split(' ') as [string, string]));
     });
     try {
-      await connecting.connect();
       await connecting.query(`listen ${CHANNEL}`);
     } catch (error) {
       await connecting.end();
@@ -40,7 +46,7 @@ export async function startSignalRelay(config: pg.ClientConfig, signals: Signals
     connecting.once('end', listenAgain);
   };
   const listenAgain = (): void => {
-    if (!closed) retry = setTimeout(() => listen().catch(listenAgain), RECONNECT_DELAY);
+    if (!closed) cancelRetry = clock.after(RECONNECT_DELAY, () => listen().catch(listenAgain));
   };
   await listen();
 
@@ -55,7 +61,7 @@ export async function startSignalRelay(config: pg.ClientConfig, signals: Signals
     },
     async close() {
       closed = true;
-      clearTimeout(retry);
+      cancelRetry();
       await client.end();
     },
   };
