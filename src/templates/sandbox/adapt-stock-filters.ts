@@ -21,7 +21,7 @@ export function adaptStockFilters(environment: TwingSynchronousEnvironment): voi
   for (const name of ['reverse', 'url_encode']) {
     prepare(name, (value, ...rest) => [textOrList(value), ...rest]);
   }
-  for (const name of ['column', 'keys']) prepare(name, (list, ...rest) => [toMap(list), ...rest]);
+  prepare('keys', (list) => [toMap(list)]);
   for (const name of ['escape', 'e']) {
     prepare(name, (value, strategy) => {
       if (strategy !== null && !Object.hasOwn(environment.escapingStrategyHandlers, toText(strategy))) {

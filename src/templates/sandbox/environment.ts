@@ -13,6 +13,8 @@ import {
 import { adaptStockFilters } from './adapt-stock-filters.js';
 import { type Callable, required } from './callable.js';
 import { dateFilters } from './date-filters.js';
+import { gapFilters, listFilters } from './list-filters.js';
+import { findNumberFormat, type Node } from './nodes.js';
 import { numberFilters } from './number-filters.js';
 import { divisor, order, range } from './operators.js';
 import { readDate, readZone } from './read-date.js';
@@ -49,6 +51,18 @@ environment.addNodeVisitor({
       });
     }
     return node;
+  },
+});
+
+// A filter binds tighter than a sign, so `-total|format_currency` would negate the formatted text and lose its format.
+environment.addNodeVisitor({
+  enterNode: (node) => node,
+  leaveNode(node) {
+    const { type, children } = node as unknown as Node;
+    const format = (type === 'negative' || type === 'positive') && findNumberFormat(children.operand);
+    if (!format) return node;
+    format.children.operand = { ...(node as unknown as Node), children: { operand: format.children.operand } };
+    return children.operand as unknown as typeof node;
   },
 });
 
@@ -93,7 +107,11 @@ function extreme(sign: number, values: unknown[]): unknown {
 }
 
 adaptStockFilters(environment);
-register({ ...textFilters, ...numberFilters, ...dateFilters }, createSynchronousFilter, environment.addFilter);
+register(
+  { ...textFilters, ...listFilters, ...gapFilters, ...numberFilters, ...dateFilters },
+  createSynchronousFilter,
+  environment.addFilter,
+);
 register(
   {
     date: [{ date: 'now', timezone: null }, (value, zone) => readDate(value, readZone(zone))],

@@ -16,8 +16,8 @@ const data = {
   nothing: null,
 };
 const escaped = '&lt;b a=&#039;1&#039;&gt;&amp;&quot;\n';
-const fill = async (html, more = {}) =>
-  (await sandbox.fill({ html }, JSON.stringify({ ...data, ...more }), { timeoutMs: 60_000 })).html;
+const fill = async (html, more = {}, strict = true) =>
+  (await sandbox.fill({ html }, JSON.stringify({ ...data, ...more }), { timeoutMs: 60_000 }, strict)).html;
 const refusal = (html, more = {}) =>
   fill(html, more).then(
     (text) => `printed ${text}`,
@@ -90,9 +90,19 @@ describe("Twig's meaning", () => {
     ['{{ (3..1)|join }} {{ ("a".."c")|join }} {{ range(0, 0.3, 0.1)|join(" ") }}', '321 abc 0 0.1 0.2 0.3'],
     ['{{ "INV-7" matches "/^inv-\\\\d$/i" }}/{{ missing matches "/null/" }}/{{ [1, 0] has every v => v }}', '1//'],
     ['{% for row in [1, 2, 3]|batch(2, "-") %}{{ row|join }};{% endfor %}', '12;3-;'],
+    ['{{ ["02.01.2025", "31.12.2024", "2024-06-01"]|sort|join(" ") }}', '2024-06-01 31.12.2024 02.01.2025'],
+    ['{{ "false" == false }}/{{ "false" == true }}/{{ "0.00" == null }}/{{ "0.00"|default("none") }}', '1///0.00'],
   ])('%s', async (html, expected) => {
-    expect(await fill(html)).toBe(expected);
+    expect(await fill(html, {}, false)).toBe(expected);
   });
+});
+
+test.each([
+  ...['false', 'FALSE', '0', '0.00', '0,0', '-0.00', '$0.00', '0,00\u00a0€', '0%'].map((value) => [value, 'nnn']),
+  ...['true', '0.01', '10', '000', 'NO', 'falsely'].map((value) => [value, 'yyy']),
+])('the text %j is tested as %s', async (value, expected) => {
+  const html = '{% if value %}y{% else %}n{% endif %}{{ value ? "y" : "n" }}{{ not value ? "n" : "y" }}';
+  expect(await fill(html, { value })).toBe(expected);
 });
 
 describe('numbers', () => {
@@ -108,6 +118,17 @@ describe('numbers', () => {
     ['(-1234.565)|number_format(2, ",", " ")', '-1 234,57'],
     ['1234.5|number_format', '1,235'],
     ['0.19|format_percent_number', '19%'],
+    ['0.055|format_percent_number', '5.5%'],
+    ['0.07|format_percent_number', '7%'],
+    ['"0,08875"|format_number(style="percent", locale="de")', '8,875\u00a0%'],
+    ['0.055|format_percent_number({fraction_digit: 0})', '6%'],
+    ['0.055|format_percent_number({min_fraction_digit: 2})', '5.50%'],
+    ['0.05125|format_percent_number({min_fraction_digit: 2})', '5.125%'],
+    ['(1 / 3)|format_percent_number ~ " " ~ (1 / 300000)|format_percent_number', '33.33% 0.000333%'],
+    ['1.08345|format_number ~ " " ~ (2000 / 3)|format_decimal_number', '1.08345 666.667'],
+    ['-1234.5|format_currency("EUR")', '-€1,234.50'],
+    ['-items[1].price|default(0)|number_format(2, ",")|trim', '-9,50'],
+    ['-(-5)|abs|format_currency("USD") ~ -0|format_currency("USD") ~ +0.5|format_percent_number', '-$5.00$0.0050%'],
     ['1234.5|format_number({fraction_digit: 2}, locale="de")', '1.234,50'],
     ['0.1 + 0.2', '0.3'],
     ['1.15 * 100', '115'],
@@ -165,8 +186,18 @@ describe('numbers', () => {
     ['1|format_currency("EUO")', 'not a currency'],
     ['1|format_number(locale="xx")', 'not a known locale'],
     ['items', 'cannot be used as text'],
+    ['2 * 9.5|format_currency("EUR")', 'brackets, as in \\(a \\* b\\)\\|format_currency'],
+    ['10 - 0.5|number_format(2)|trim', 'brackets'],
+    ['1|format_number + 1', 'brackets'],
   ])('%s is an error', async (expression, reason) => {
     expect(await refusal(`{{ ${expression} }}`)).toMatch(new RegExp(`^template_error: .*${reason}`));
+  });
+
+  test('a rate of up to six decimals is printed with exactly its digits', async () => {
+    const millionths = fc.sample(fc.integer({ min: 0, max: 9_999_999 }), { seed: 1, numRuns: 2000 });
+    const html = '{{ rates|map(rate => rate|format_percent_number)|join(" ") }}';
+    const printed = await fill(html, { rates: millionths.map((count) => count / 1e6) });
+    expect(printed.split(' ')).toEqual(millionths.map((count) => `${count / 1e4}%`));
   });
 
   test('tax on a total agrees with arithmetic in whole cents', async () => {
@@ -221,7 +252,7 @@ describe('dates', () => {
     ['01-02-2024 10:00', 'is ambiguous'],
     ['13/02/24', 'is ambiguous'],
     ['2024-02-30', 'is not a date'],
-    [45322, 'is not a date'],
+    [45322, "spreadsheet's count of days"],
     ['soon', 'is not a date'],
     [null, 'missing or empty'],
   ])('%j is refused', async (value, reason) => {

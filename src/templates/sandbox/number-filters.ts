@@ -1,6 +1,5 @@
 import { type Callable, oneOf, required } from './callable.js';
 import { readLocale, remember } from './locales.js';
-import { add } from './operators.js';
 import { readNumber } from './read-number.js';
 import { describe, isTrue, tidy, toMap, toText } from './values.js';
 
@@ -33,10 +32,13 @@ const attributes: Record<string, (value: unknown) => object> = {
 };
 
 /** `Intl` rounds the decimal digits, halves away from zero, where `toFixed` would make 1.005 into 1.00. */
-function format(value: unknown, options: object, attrs: unknown, locale: unknown): string {
+function format(value: unknown, options: object, attrs: unknown, locale: unknown, places?: number): string {
   const all = { signDisplay: 'negative', ...options } as Intl.NumberFormatOptions;
   for (const [name, setting] of toMap(attrs)) {
     Object.assign(all, attributes[oneOf('attribute', name, Object.keys(attributes))]?.(setting));
+  }
+  if (all.maximumFractionDigits === undefined && places !== undefined) {
+    all.maximumFractionDigits = Math.max(places, all.minimumFractionDigits ?? 0);
   }
   const tag = readLocale(locale);
   return remember([tag, all], () => new Intl.NumberFormat(tag, all)).format(tidy(readNumber(value)));
@@ -64,15 +66,34 @@ function readCurrency(given: unknown): string {
   throw new Error(`${describe(code)} is not a currency. Use an ISO 4217 code such as "EUR" or "USD".`);
 }
 
+/**
+ * The decimals that a number has, where `Intl` would round 5.5% to 6% and 1.0834 to 1.083. A quotient that never ends,
+ * such as 1 / 3, has none of its own: it gets `usual` decimals, or more to show three digits.
+ */
+function ownPlaces(number: number, usual: number): number {
+  const [mantissa = '', exponent] = Math.abs(tidy(number)).toExponential().split('e');
+  const significant = mantissa.replace('.', '').length;
+  const places = significant - 1 - Number(exponent);
+  const isEndless = significant > 12 && places > 6;
+  return Math.min(isEndless ? Math.max(usual, 2 - Number(exponent)) : Math.max(places, 0), 20);
+}
+
 function formatNumber(value: unknown, attrs: unknown, given: unknown, locale: unknown): string {
   const style = oneOf('number style', given, ['decimal', 'percent', 'scientific']);
-  return format(value, style === 'scientific' ? { notation: style } : { style }, attrs, locale);
+  if (style === 'scientific') return format(value, { notation: style }, attrs, locale);
+  const number = readNumber(value);
+  return format(
+    number,
+    { style },
+    attrs,
+    locale,
+    style === 'percent' ? ownPlaces(number * 100, 2) : ownPlaces(number, 3),
+  );
 }
 
 export const numberFilters: Record<string, Callable> = {
   abs: [{}, (value) => Math.abs(readNumber(value))],
   round: [{ precision: 0, method: 'common' }, round],
-  sum: [{}, (list) => [...toMap(list).values()].reduce((total: number, item) => add(total, readNumber(item)), 0)],
   parse_number: [
     { decimal_mark: required },
     (value, mark) => readNumber(value, oneOf('decimal mark', mark, ['.', ','])),

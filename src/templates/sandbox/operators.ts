@@ -1,7 +1,7 @@
 import { DateTime } from 'luxon';
 import { readDate } from './read-date.js';
 import { readings, readNumber } from './read-number.js';
-import { finite, isBlank, isList, isTrue, plain, tidy, toMap, toText } from './values.js';
+import { finite, isBlank, isEmpty, isList, isTrue, plain, tidy, toMap, toText } from './values.js';
 
 // twing lends Twig's operators JavaScript's meaning: "10" < "9", "2" + 1 fails, and 1 / 0 prints Infinity.
 
@@ -22,13 +22,20 @@ export function divisor(number: number): number {
 const isNumeric = (value: unknown): boolean =>
   typeof value === 'number' || (typeof value === 'string' && readings(value).length > 0);
 
-/** Negative, zero or positive. Text that reads as numbers is compared as numbers. */
+/** Such as 31.01.2024 or 1/31/2024, which as text would be ordered by the day or the month. */
+const hasYearLast = (value: unknown): boolean => typeof value === 'string' && /^\d\d?([-/.])\d\d?\1\d{4}\b/.test(value);
+const hasYearFirst = (value: unknown): boolean => typeof value === 'string' && /^\d{4}-\d\d-\d\d/.test(value);
+const areDates = (...values: unknown[]): boolean =>
+  values.some((value) => value instanceof DateTime) ||
+  (values.some(hasYearLast) && values.every((value) => hasYearLast(value) || hasYearFirst(value)));
+
+/** Negative, zero or positive. Text that reads as numbers or dates is compared as such. */
 export function order(left: unknown, right: unknown): number {
   const [a, b] = [plain(left), plain(right)];
   const sign = (x: number | string, y: number | string): number => (x < y ? -1 : Number(x > y));
   if (typeof a === 'boolean' || typeof b === 'boolean') return Number(isTrue(a)) - Number(isTrue(b));
   if (isBlank(a) || isBlank(b)) return Number(!isBlank(a) && isTrue(a)) - Number(!isBlank(b) && isTrue(b));
-  if (a instanceof DateTime || b instanceof DateTime) return sign(readDate(a).toMillis(), readDate(b).toMillis());
+  if (areDates(a, b)) return sign(readDate(a).toMillis(), readDate(b).toMillis());
   if (typeof a === 'number' || typeof b === 'number' || (isNumeric(a) && isNumeric(b))) {
     return sign(tidy(readNumber(a)), tidy(readNumber(b)));
   }
@@ -39,7 +46,7 @@ function equals(left: unknown, right: unknown): boolean {
   const [a, b] = [plain(left), plain(right)];
   if (a === b) return true;
   if (typeof a === 'boolean' || typeof b === 'boolean') return isTrue(a) === isTrue(b);
-  if (a === null || b === null) return (a ?? b) !== '0' && !isTrue(a ?? b);
+  if (a === null || b === null) return isEmpty(a ?? b) || (a ?? b) === 0;
   if (isList(a) && isList(b)) {
     const [x, y] = [toMap(a), toMap(b)];
     return x.size === y.size && [...x].every(([key, item]) => y.has(key) && equals(item, y.get(key)));
@@ -84,8 +91,7 @@ const arithmetic =
   (left, right) =>
     finite(operate(readNumber(left), readNumber(right)));
 
-/** By the type of twing's node. */
-export const operators = new Map<string | null, Operator>([
+export const arithmeticOperators = new Map<string | null, Operator>([
   ['add', arithmetic(add)],
   ['subtract', arithmetic((a, b) => add(a, -b))],
   ['multiply', arithmetic((a, b) => tidy(a * b))],
@@ -96,6 +102,11 @@ export const operators = new Map<string | null, Operator>([
   ['bitwise_and', arithmetic((a, b) => a & b)],
   ['bitwise_or', arithmetic((a, b) => a | b)],
   ['bitwise_xor', arithmetic((a, b) => a ^ b)],
+]);
+
+/** By the type of twing's node. */
+export const operators = new Map<string | null, Operator>([
+  ...arithmeticOperators,
   ['concatenate', (a, b) => toText(a) + toText(b)],
   ['starts_with', (a, b) => toText(a).startsWith(toText(b))],
   ['ends_with', (a, b) => toText(a).endsWith(toText(b))],

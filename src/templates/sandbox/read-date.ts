@@ -99,7 +99,11 @@ export function readDate(given: unknown, zone?: Zone, order?: Order): DateTime {
   // Shorter numbers are more likely years or a spreadsheet's day counts than moments in the early 1970s.
   const unix = /^-?\d{9,13}(\.\d+)?$/.test(text) ? Number(text) * (Math.abs(Number(text)) < 1e11 ? 1000 : 1) : 0;
   const date = unix ? DateTime.fromMillis(unix, { zone: 'UTC' }) : readText(text, zone ?? 'UTC', order);
-  if (!date?.isValid) throw new Error(`${describe(value)} is not a date. Write it as YYYY-MM-DD.`);
+  if (!date?.isValid) {
+    // Spreadsheets count from 1900 or from 1904, and the number does not show which.
+    const dayCount = /^\d{5}([.,]\d+)?$/.test(text) ? ", but looks like a spreadsheet's count of days" : '';
+    throw new Error(`${describe(value)} is not a date${dayCount}. Write it as YYYY-MM-DD.`);
+  }
   if (zone) return date.setZone(zone);
   if (!unix && /\d{4}|[/.]/.test(text) && !timeOfDay.exec(text)?.[6]) floating.add(date);
   return date;

@@ -1,11 +1,23 @@
 import { DateTime } from 'luxon';
 import { isAMarkup } from 'twing';
+import { valueIn } from './missing.js';
 
 export const isList = (value: unknown): value is Map<unknown, unknown> | unknown[] =>
   value instanceof Map || Array.isArray(value);
 
 /** Text that is marked as safe HTML counts as text everywhere but in printing. */
-export const plain = (value: unknown): unknown => (isAMarkup(value) ? value.toString() : (value ?? null));
+export function plain(given: unknown): unknown {
+  const value = valueIn(given);
+  return isAMarkup(value) ? value.toString() : (value ?? null);
+}
+
+/** Our whole policy on data: a template reads the entries of a list or Map, and no property or method of anything. */
+export function entry(target: unknown, name: string): unknown {
+  if (!isList(target)) return undefined;
+  const index = /^(0|-?[1-9]\d*)$/.test(name) ? Number(name) : undefined;
+  if (target instanceof Map) return target.has(name) ? target.get(name) : target.get(index);
+  return index === undefined ? undefined : target[index];
+}
 
 export const isBlank = (value: unknown): boolean => value === null || (typeof value === 'string' && !value.trim());
 
@@ -17,11 +29,19 @@ export function describe(value: unknown): string {
   return typeof value === 'string' ? `"${value.length > 40 ? `${value.slice(0, 40)}…` : value}"` : String(value);
 }
 
-/** Twig's idea of truth, which is PHP's. */
+/** What `default` replaces. Zero is not empty. */
+export function isEmpty(given: unknown): boolean {
+  const value = plain(given);
+  if (isList(value)) return (value instanceof Map ? value.size : value.length) === 0;
+  return value === null || value === '' || value === false;
+}
+
+/** Twig takes "0" for false. Forms and APIs also send false as "false", and an amount of zero as "0.00". */
+const falseText = /^(false|[-+]?(\p{Sc}\s?)?0([.,]0+)?(\s?[\p{Sc}%])?)$/iu;
+
 export function isTrue(given: unknown): boolean {
   const value = plain(given);
-  if (isList(value)) return (value instanceof Map ? value.size : value.length) > 0;
-  return value !== '0' && Boolean(value);
+  return !isEmpty(value) && value !== 0 && !(typeof value === 'string' && falseText.test(value));
 }
 
 export function finite(number: number): number {

@@ -1,0 +1,126 @@
+import { type Executor, type Handler, LimitError, stock, stockWith, use } from './handler.js';
+import { gapFilters } from './list-filters.js';
+import { complete, describeGap, FaultAtLine, type Gap, Incomplete, takeGaps, withGaps } from './missing.js';
+import { calleeOf, childrenOf, findNumberFormat, type Node } from './nodes.js';
+import { arithmeticOperators, operators } from './operators.js';
+import { readNumber } from './read-number.js';
+import { entry, isTrue, toText } from './values.js';
+
+/** These turn the items of a list into their result. Other filters pass an item on, with its gaps. */
+const readsItems = new Set(['join', 'json_encode', 'url_encode', 'replace', 'format', 'min', 'max']);
+
+/** The result inherits the gaps of the operands, unless it answers a test. A failure names the first of them. */
+function calculate(gaps: Gap[], work: () => unknown): unknown {
+  try {
+    const result = work();
+    return typeof result === 'boolean' ? result : withGaps(result, gaps);
+  } catch (error) {
+    const [gap] = gaps;
+    const cause = (error as { previous?: Error }).previous ?? (error as Error);
+    if (!gap || cause instanceof FaultAtLine || cause instanceof LimitError) throw error;
+    throw new FaultAtLine(gap.line, `${describeGap(gap)} ${cause.message}`);
+  }
+}
+
+const call: Handler = (node, scope, evaluate) => {
+  if (node.type === 'filter' && Object.hasOwn(gapFilters, calleeOf(node))) return stock(node, scope);
+  const gaps: Gap[] = [];
+  const nodeExecutor = (child: Node): unknown => takeGaps(evaluate(child, scope), gaps, readsItems.has(calleeOf(node)));
+  return calculate(gaps, () => stock(node, { ...scope, nodeExecutor: nodeExecutor as unknown as Executor }));
+};
+
+const operate: Handler = ({ type, line, children }, scope, evaluate, report) => {
+  const format = arithmeticOperators.has(type) && (findNumberFormat(children.right) ?? findNumberFormat(children.left));
+  if (format) {
+    const filter = calleeOf(format);
+    report(
+      line,
+      `|${filter} formats only the value before it, and calculating with that loses the format. Put the whole ` +
+        `calculation in brackets, as in (a * b)|${filter}, or use |round to calculate with a rounded number.`,
+    );
+  }
+  const gaps: Gap[] = [];
+  const [left, right] = [children.left, children.right].map((side) => takeGaps(evaluate(side, scope), gaps));
+  return calculate(gaps, () => operators.get(type)?.(left, right));
+};
+
+const sign: Handler = ({ type, children }, scope, evaluate) => {
+  const gaps: Gap[] = [];
+  const operand = takeGaps(evaluate(children.operand, scope), gaps);
+  return calculate(gaps, () => (type === 'negative' ? -1 : 1) * readNumber(operand));
+};
+
+/** A name as the template spells it, such as `line.price`. */
+function spell(node: Node | undefined, key?: unknown): string {
+  if (node?.type === 'name') return node.attributes.name === '_context' ? '' : String(node.attributes.name);
+  if (node?.type !== 'attribute_accessor') return '';
+  const { target, attribute } = node.children;
+  return [spell(target), key ?? attribute?.attributes.value ?? `[${spell(attribute)}]`]
+    .filter((part) => part !== '')
+    .join('.');
+}
+
+const access: Handler = (node, scope, evaluate) => {
+  const { attributes, children, line } = node;
+  const gaps: Gap[] = [];
+  const target = evaluate(children.target, scope);
+  const key = toText(takeGaps(evaluate(children.attribute, scope), gaps));
+  if (attributes.type === 'method') throw new Error(`Data has no methods such as ${key}(). Use a filter.`);
+  const holder = takeGaps(target, gaps);
+  const value = entry(holder, key);
+  if (attributes.shouldTestExistence) return value !== undefined;
+  if (value !== undefined) return withGaps(value, gaps);
+  if (gaps.length === 0) return new Incomplete([{ name: spell(node, key), line, holder, key }]);
+  // Of `customer.name` without a customer, the whole name is the most help.
+  const isPath = target instanceof Incomplete && holder === null && gaps.length === 1;
+  return new Incomplete(isPath ? gaps.map((gap) => ({ ...gap, name: `${gap.name}.${key}` })) : gaps);
+};
+
+const choose: Handler = ({ children }, scope, evaluate) =>
+  evaluate(isTrue(evaluate(children.expr1, scope)) ? children.expr2 : children.expr3, scope);
+
+/** The expressions that twing evaluates unsafely, slowly, or otherwise than Twig, or in which it would lose a gap. */
+export const expressions: Record<string, Handler> = {
+  ...Object.fromEntries([...operators.keys()].map((type) => [type, operate])),
+  name(node, scope) {
+    const name = node.attributes.name as string;
+    if (name === '_context' || name === '_self' || name === '_charset') return stock(node, scope);
+    const { context } = scope;
+    if (node.attributes.shouldTestExistence) return context.has(name);
+    if (context.has(name)) return context.get(name) ?? null;
+    return new Incomplete([{ name, line: node.line, holder: context, key: name }]);
+  },
+  attribute_accessor: access,
+  filter: call,
+  function: call,
+  test: call,
+  spread: (node, scope, evaluate) =>
+    stockWith(
+      node,
+      'iterable',
+      complete(evaluate(node.children.iterable, scope), 'Send it, or add |default([]).'),
+      scope,
+    ),
+  hash(node, scope, _evaluate, report) {
+    const hash = stock(node, scope) as Map<unknown, unknown>;
+    return new Map([...hash].map(([key, value]) => [use(key, report), value]));
+  },
+  conditional: choose,
+  and: ({ children }, scope, evaluate) =>
+    isTrue(evaluate(children.left, scope)) && isTrue(evaluate(children.right, scope)),
+  or: ({ children }, scope, evaluate) =>
+    isTrue(evaluate(children.left, scope)) || isTrue(evaluate(children.right, scope)),
+  not: ({ children }, scope, evaluate) => !isTrue(evaluate(children.operand, scope)),
+  negative: sign,
+  positive: sign,
+  // Its parameters must not overwrite variables outside it.
+  arrow_function:
+    ({ children }, scope, evaluate) =>
+    (...values: unknown[]) => {
+      const context = new Map(scope.context);
+      for (const [at, { attributes }] of childrenOf(children.names).entries()) {
+        context.set(attributes.name as string, values[at] ?? null);
+      }
+      return evaluate(children.body, { ...scope, context });
+    },
+};

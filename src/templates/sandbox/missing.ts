@@ -1,0 +1,64 @@
+/** A name that a template read and the data does not have. `holder` is where it was looked up. */
+export type Gap = { name: string; line: number; holder: unknown; key: string };
+
+/** More names than this in one value, or warnings in one job, would tell nobody anything new. */
+export const maxGaps = 100;
+
+/**
+ * A missing name, or what filters and operators have made of one. It acts as `value` wherever it is only tested, so it
+ * can pass through `set`, lists and macros. Printing it or looping over it reports its gaps.
+ */
+export class Incomplete {
+  constructor(
+    readonly gaps: Gap[],
+    readonly value: unknown = null,
+  ) {}
+}
+
+export const valueIn = (given: unknown): unknown => (given instanceof Incomplete ? given.value : given);
+
+/** The value, with its gaps moved to `gaps`. `deep` does the same for the items of lists. */
+export function takeGaps(given: unknown, gaps: Gap[], deep = false): unknown {
+  if (given instanceof Incomplete) {
+    const isNew = (gap: Gap): boolean => !gaps.some(({ name, line }) => name === gap.name && line === gap.line);
+    gaps.push(...given.gaps.filter(isNew).slice(0, maxGaps - gaps.length));
+  }
+  const value = valueIn(given);
+  if (deep && Array.isArray(value)) return value.map((item) => takeGaps(item, gaps, true));
+  if (deep && value instanceof Map) return new Map([...value].map(([key, item]) => [key, takeGaps(item, gaps, true)]));
+  return value;
+}
+
+export const withGaps = (result: unknown, gaps: Gap[]): unknown =>
+  gaps.length > 0 ? new Incomplete(gaps, takeGaps(result, gaps)) : result;
+
+const letters = (name: unknown): string =>
+  String(name)
+    .toLowerCase()
+    .replace(/[-_\s]/g, '');
+
+export function describeGap({ name, holder, key }: Gap): string {
+  const lacks = `The data has no "${name.slice(0, 200)}"`;
+  if (holder === null) return `${lacks}, since what should hold it is null.`;
+  if (!(holder instanceof Map) || holder.size > 1000) return `${lacks}.`;
+  const alike = [...holder.keys()].find((other) => letters(other) === letters(key));
+  if (alike !== undefined) return `${lacks}, but it has "${alike}".`;
+  return holder.has('varargs') ? `${lacks} inside this macro, which sees only its arguments.` : `${lacks}.`;
+}
+
+/** A fault that belongs to another line than the one being filled. */
+export class FaultAtLine extends Error {
+  constructor(
+    readonly line: number,
+    message: string,
+  ) {
+    super(message);
+  }
+}
+
+/** For what would give a wrong total without the name, and so fails even where `strict` is off. */
+export function complete(value: unknown, remedy: string): unknown {
+  if (!(value instanceof Incomplete)) return value;
+  const gap = value.gaps[0] as Gap;
+  throw new FaultAtLine(gap.line, `${describeGap(gap)} ${remedy}`);
+}
