@@ -1,5 +1,7 @@
 import { createRenderer, createToolRunner, type Renderer, type ToolRunner } from '../pdf/index.js';
 import { SECOND } from '../platform/clock.js';
+import { capacityOf, claimFor } from '../platform/fair-share.js';
+import type { Owner } from '../platform/http/api.js';
 import type { Platform } from '../platform/platform.js';
 import { createTemplateSandbox, type TemplateSandbox } from '../templates/index.js';
 import type { Settings } from './settings.js';
@@ -9,12 +11,10 @@ export interface PdfTools {
   renderer: Renderer;
   /** For background work. */
   toolRunner: ToolRunner;
-  /** For brief looks at a file that a request is waiting on, which must not queue behind jobs. */
+  /** For brief looks at a file that a request is waiting on, such as an upload or a signer's page. */
   inspector: ToolRunner;
-  /** For the pages that signers read, which wait for nothing else. */
-  previewer: ToolRunner;
   sandbox: TemplateSandbox;
-  countPages(file: { name: string; path: string }): Promise<number>;
+  countPages(file: { name: string; path: string }, owner?: Owner): Promise<number>;
 }
 
 const INSPECTIONS_AT_ONCE = 2;
@@ -22,8 +22,8 @@ const INSPECTIONS_AT_ONCE = 2;
 /** None starts a process until it is used. */
 export function wirePdfTools(platform: Platform, settings: Settings, teardown: Teardown): PdfTools {
   const { outbound, log, limits, scratchDir } = platform;
-  // One more than bulk work can fill, so that a single job never waits for a batch.
-  const concurrency = settings.concurrency + 1;
+  // Enough for every task that can run at once, so that a task which has started never waits for a process.
+  const concurrency = capacityOf(settings.concurrency);
   const renderer = createRenderer({ outbound, log, browserPath: settings.browser, scratchDir, concurrency });
   const runnerOf = (size: number): ToolRunner =>
     createToolRunner({
@@ -35,19 +35,17 @@ export function wirePdfTools(platform: Platform, settings: Settings, teardown: T
     });
   const toolRunner = runnerOf(concurrency);
   const inspector = runnerOf(INSPECTIONS_AT_ONCE);
-  const previewer = runnerOf(INSPECTIONS_AT_ONCE);
   const sandbox = createTemplateSandbox({ concurrency });
-  for (const tool of [renderer, toolRunner, inspector, previewer, sandbox]) teardown.add(() => tool.close());
+  for (const tool of [renderer, toolRunner, inspector, sandbox]) teardown.add(() => tool.close());
 
   return {
     renderer,
     toolRunner,
     inspector,
-    previewer,
     sandbox,
-    async countPages(file) {
-      const timeoutMs = limits.jobSeconds * SECOND;
-      const { data, dispose } = await inspector.run({ tool: 'inspect', inputs: [file] }, { timeoutMs });
+    async countPages(file, owner) {
+      const limit = { timeoutMs: limits.jobSeconds * SECOND, claim: owner && claimFor(owner, { bulk: true }) };
+      const { data, dispose } = await inspector.run({ tool: 'inspect', inputs: [file] }, limit);
       await dispose();
       return data.pages;
     },

@@ -14,8 +14,6 @@ export interface EsignParts {
   renderer: Renderer;
   toolRunner: ToolRunner;
   inspector: ToolRunner;
-  /** Draws pages for signers, who must never wait behind jobs or uploads. */
-  previewer: ToolRunner;
   /** Whether this node does background work, so that its want of a browser means that nothing could be sealed. */
   worksHere: boolean;
   /** The operator's. Without one, an identity is made on first use. */

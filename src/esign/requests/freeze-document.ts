@@ -1,5 +1,6 @@
 import { ApiError, notFound } from '../../platform/api-error.js';
 import { SECOND } from '../../platform/clock.js';
+import { claimFor } from '../../platform/fair-share.js';
 import type { Owner } from '../../platform/http/api.js';
 import { WorkError } from '../../platform/work-error.js';
 import type { Context } from '../context.js';
@@ -28,8 +29,8 @@ export async function freezeDocument(context: Context, owner: Owner, id: string)
   try {
     borrowed = await files.borrow(document.key);
     const { path } = borrowed;
-    const timeoutMs = limits.jobSeconds * SECOND;
-    const { data, dispose } = await inspector.run({ tool: 'inspect', inputs: [{ name, path }] }, { timeoutMs });
+    const limit = { timeoutMs: limits.jobSeconds * SECOND, claim: claimFor(owner, { bulk: true }) };
+    const { data, dispose } = await inspector.run({ tool: 'inspect', inputs: [{ name, path }] }, limit);
     await dispose();
     if (data.signed) {
       const advice = 'Drawing signatures in would break it. Send the document as it was before it was signed.';

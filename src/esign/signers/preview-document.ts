@@ -3,18 +3,19 @@ import type { FastifyReply } from 'fastify';
 import type { RunRequest } from '../../pdf/index.js';
 import { ApiError } from '../../platform/api-error.js';
 import { SECOND } from '../../platform/clock.js';
+import { claimFor } from '../../platform/fair-share.js';
 import { WorkError } from '../../platform/work-error.js';
 import type { Context } from '../context.js';
 import { requireOpen } from '../end-request.js';
 import { filesOf, type KeptFile } from '../stored-request.js';
 import type { Visit } from './answer-request.js';
 
-/** Short, since all signers share a few processes. */
+/** Short, since an account's signers share a few processes. */
 const TIME_LIMIT = 30 * SECOND;
 
 /** Runs a tool on the document for a signer who is waiting, and gives up when they leave. */
 export async function previewDocument(
-  { files, previewer }: Context,
+  { files, inspector }: Context,
   { request, now }: Visit,
   reply: FastifyReply,
   work: Omit<RunRequest<'page_image' | 'extract'>, 'inputs'>,
@@ -24,10 +25,11 @@ export async function previewDocument(
   reply.raw.once('close', () => left.abort(new ApiError(400, 'bad_request', 'The connection was closed.')));
   const { path, release } = await files.borrow((filesOf(request).original as KeptFile).key);
   try {
+    const claim = claimFor({ accountId: request.account_id, livemode: request.livemode === 1 });
     const inputs = [{ name: request.title, path }];
-    const { outputs, dispose } = await previewer.run(
+    const { outputs, dispose } = await inspector.run(
       { ...work, inputs },
-      { timeoutMs: TIME_LIMIT, signal: left.signal },
+      { timeoutMs: TIME_LIMIT, signal: left.signal, claim },
     );
     return await readFile(outputs[0]?.path as string).finally(dispose);
   } catch (error) {

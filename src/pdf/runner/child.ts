@@ -1,7 +1,6 @@
 // The entry point of a tool process. It runs one task at a time.
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { Worker } from 'node:worker_threads';
 import { WorkError } from '../../platform/work-error.js';
 import type { RenderOptions } from '../render/render-options.js';
 import type { ToolInput, ToolInputs, ToolOutput } from '../tool.js';
@@ -59,9 +58,6 @@ async function runTask({ tool, options, inputs, maxPages, folder }: Task): Promi
   const result = await run(files as ToolInputs, options, { maxPages, scratchDir, printHtml, restartTimeLimit });
   return { outputs: writeOutputs(result.outputs, folder), warnings: result.warnings, data: result.data };
 }
-
-const [memoryLimitBytes, parentId] = process.argv.slice(2).map(Number);
-new Worker(new URL('./watchdog.js', import.meta.url), { workerData: { memoryLimitBytes, parentId } });
 
 process.on('message', (message: ToChild) => {
   if (message.type === 'run') {

@@ -41,11 +41,12 @@ export type ToChild =
   | { type: 'printed'; id: number; printed: Printed }
   | { type: 'print_failed'; id: number; failure: Failure };
 
-export type FromChild =
-  | { type: 'print'; id: number; request: RenderRequest }
-  | { type: 'restart_time_limit' }
+export type TaskEnd =
   | { type: 'done'; result: TaskResult; residentBytes: number }
   | { type: 'failed'; failure: Failure; residentBytes: number };
+
+export type FromChild =
+  { type: 'print'; id: number; request: RenderRequest } | { type: 'restart_time_limit' } | TaskEnd;
 
 export function toFailure(error: unknown): Failure {
   if (error instanceof WorkError) return { code: error.code, message: error.message };

@@ -143,16 +143,18 @@ describe.runIf(process.platform === 'linux')('the child process', () => {
   test.each([
     ['idle', 'a'],
     ['busy', endless],
+    ['stuck in a pattern', slowPattern],
   ])('ends with its parent while %s', async (_state, html) => {
     const parent = await startScript(`
       import { createTemplateSandbox } from ${JSON.stringify(builtFile('templates/sandbox/index.js'))};
       const sandbox = createTemplateSandbox({ concurrency: 1 });
-      await sandbox.check({ html: 'a' });
+      await sandbox.fill({ html: 'a' }, '{}', { timeoutMs: 600_000 });
       sandbox.fill({ html: ${JSON.stringify(html)} }, '{}', { timeoutMs: 600_000 });
       setImmediate(() => console.log('ready'));`);
     const started = descendants(parent.pid);
     parent.kill('SIGKILL');
-    expect(started).toHaveLength(1);
+    // The template's process and the watchdog.
+    expect(started).toHaveLength(2);
     await expect.poll(() => started.filter(isRunning), { timeout: 60_000 }).toEqual([]);
   });
 });

@@ -1,8 +1,8 @@
-import { type ChildProcess, fork } from 'node:child_process';
-import { once } from 'node:events';
 import { createRequire } from 'node:module';
 import { sep } from 'node:path';
 import { builtFile } from '../../platform/built-file.js';
+import { SupervisedProcess, withinTime } from '../../platform/processes/index.js';
+import { startTime, type TimeLimit } from '../../platform/time-limit.js';
 import { WorkError } from '../../platform/work-error.js';
 import { type Outcome, type Task, timeoutSentence } from './messages.js';
 
@@ -25,72 +25,40 @@ function readOnlyCode(): string[] {
 }
 
 /** A child process that fills one template at a time. */
-export class SandboxProcess {
-  readonly #child: ChildProcess;
-  readonly #ended = new AbortController();
-  readonly #ready: Promise<unknown>;
-  readonly #exited: Promise<unknown>;
+export class SandboxProcess extends SupervisedProcess {
+  #ready = false;
 
   constructor() {
-    this.#child = fork(builtFile('templates/sandbox/child.js'), {
-      execArgv: [`--max-old-space-size=${maxHeapMiB}`, '--disallow-code-generation-from-strings', ...readOnlyCode()],
+    super({
+      entry: 'templates/sandbox/child.js',
+      nodeOptions: [`--max-old-space-size=${maxHeapMiB}`, '--disallow-code-generation-from-strings', ...readOnlyCode()],
       env: { TZ: 'UTC', LANG: 'en_US.UTF-8' },
-      stdio: ['ignore', 'ignore', 'ignore', 'ipc'],
-      // In a group of its own, Ctrl-C does not end it while the server finishes its jobs.
-      detached: true,
+      // V8 holds the heap to its limit. This also covers what lies outside the heap.
+      memoryLimitBytes: 2 * maxHeapMiB * 2 ** 20,
     });
-    this.#exited = new Promise((resolve) => {
-      this.#child.on('error', resolve).on('exit', (code, signal) => resolve(signal ?? code));
-    }).then((cause) => {
-      const outOfMemory = new WorkError(
-        'template_error',
-        `The template needs more than ${maxHeapMiB} MiB of memory. Look for a list or text that keeps growing.`,
-      );
-      const fatal = cause === 'SIGABRT' || cause === 'SIGTRAP';
-      this.#stop(fatal ? outOfMemory : new ProcessEndedError(`The template process ended: ${cause}`));
+  }
+
+  async run(work: Omit<Task, 'timeoutMs' | 'leftMs'>, limit: TimeLimit): Promise<Outcome> {
+    const { signal, timeoutMs } = limit;
+    // The time that the process takes to start is not the template's.
+    if (!this.#ready) await this.#nextMessage(signal);
+    this.#ready = true;
+    const task: Task = { ...work, timeoutMs, leftMs: startTime(limit) };
+    const timeoutError = (): WorkError =>
+      new WorkError('timeout', `The template failed. ${timeoutSentence(timeoutMs)}`);
+    return withinTime({ signal, timeoutMs: task.leftMs + graceMs }, timeoutError, (run) => {
+      this.send(task);
+      return this.#nextMessage(run.signal);
     });
-    this.#ready = this.#nextMessage();
   }
 
-  get running(): boolean {
-    return !this.#ended.signal.aborted;
-  }
-
-  async run(task: Task, signal: AbortSignal | undefined): Promise<Outcome> {
-    const cancel = (): void => this.#stop(signal?.reason);
-    signal?.addEventListener('abort', cancel);
-    let timer: NodeJS.Timeout | undefined;
-    try {
-      await this.#ready;
-      timer = setTimeout(
-        () => this.#stop(new WorkError('timeout', `The template failed. ${timeoutSentence(task.timeoutMs)}`)),
-        task.leftMs + graceMs,
-      );
-      this.#child.send(task);
-      return (await this.#nextMessage()) as Outcome;
-    } finally {
-      clearTimeout(timer);
-      signal?.removeEventListener('abort', cancel);
+  async #nextMessage(signal: AbortSignal | undefined): Promise<Outcome> {
+    for await (const message of this.messages<Outcome>(signal)) return message;
+    const cause = await this.ended;
+    if (this.outOfMemory || cause === 'SIGABRT' || cause === 'SIGTRAP') {
+      const advice = 'Look for a list or text that keeps growing.';
+      throw new WorkError('template_error', `The template needs more than ${maxHeapMiB} MiB of memory. ${advice}`);
     }
-  }
-
-  async close(): Promise<void> {
-    this.#stop(new Error('The template sandbox is closed'));
-    await this.#exited;
-  }
-
-  #stop(reason: unknown): void {
-    this.#ended.abort(reason);
-    this.#child.kill('SIGKILL');
-  }
-
-  async #nextMessage(): Promise<unknown> {
-    const { signal } = this.#ended;
-    try {
-      return (await once(this.#child, 'message', { signal }))[0];
-    } catch {
-      await this.#exited;
-      throw signal.reason;
-    }
+    throw new ProcessEndedError(`The template process ended: ${cause}`);
   }
 }
