@@ -30,7 +30,9 @@ const MAY_IMPORT_TYPES = { profiles: ['jobs', 'documents', 'quotas', 'esign'], c
 const OPEN = ['platform', 'client'];
 
 /** Pure readers that `paperhook batch` shares with templates, so that a CSV cell means the same to both. */
-const SHARED_WITH_CLI = ['templates/sandbox/read-number.ts', 'templates/sandbox/read-date.ts'];
+const SHARED_WITH_CLI = ['read-number', 'read-date', 'find-uses', 'values'].map(
+  (name) => `templates/sandbox/${name}.ts`,
+);
 
 const IMPORT = /^(?:import|export)(\s+type)?\s(?:[^;'=]*?\sfrom\s+)?'(\.[^']*)'|\bimport\('(\.[^']*)'\)/gm;
 
