@@ -91,6 +91,30 @@ it('edits a template to a preview, with errors on their line, and stores it only
   expect((await t.get('/v1/jobs', undefined, { 'paperhook-mode': 'test' })).data).toEqual([]);
 });
 
+it('previews a template whose sample data lacks names, and keeps strict off through an edit', async () => {
+  const t = await startTestApp('sqlite');
+  const html = '<h1>Receipt</h1>\n{{ company }}\n{{ city }}';
+  const strict = await t.post('/v1/templates', { name: 'New', html });
+  const lenient = await t.post('/v1/templates', { name: 'Old', html, options: { strict: false } });
+  const page = await signedIn(t);
+  await page.goto(`/templates/${strict.id}`);
+  await see(page, 'A job with this data would fail');
+  expect(await page.getByRole('alert').textContent()).toMatch(/^Line 2 .*"company"/);
+  expect((await page.locator('.cm-lintRange-error:visible').allTextContents()).join('')).toBe('{{ company }}');
+  await see(page, /Line 3 .*"city"/);
+  expect(await downloadedText(page, 'PDF')).toContain('Receipt');
+  expect(await violations(page)).toEqual([]);
+
+  await page.goto(`/templates/${lenient.id}`);
+  await see(page, /Line 2 .*"company"/);
+  expect(await page.getByRole('alert').count()).toBe(0);
+  await page.getByRole('textbox', { name: 'Template' }).press('ControlOrMeta+a');
+  await page.keyboard.insertText('{{ other }}');
+  await press(page, 'Save');
+  await see(page, 'Template saved.');
+  expect(await t.get(`/v1/templates/${lenient.id}`)).toMatchObject({ html: '{{ other }}', options: { strict: false } });
+});
+
 it('uploads a document, sends it for signing, and voids the request', async () => {
   const t = await startTestApp('sqlite');
   const { outputs } = await t.post('/v1/jobs?wait=60', { tool: 'render', options: { html: '<h1>Lease</h1>' } });

@@ -71,11 +71,18 @@ export async function saveDraft(id: number, draft: Draft): Promise<void> {
   });
 }
 
-export async function previewDraft(
-  name: string,
-  draft: Draft,
-  signal: AbortSignal,
-): Promise<{ pdf: JobOutput; images: string[]; warnings: string[] }> {
+/** What `strict` makes a job fail with. */
+const STRICT_CODES = ['template_error', 'resource_failed', 'content_clipped'];
+
+interface DraftPreview {
+  pdf: JobOutput;
+  images: string[];
+  warnings: string[];
+  /** Why a real job would fail, where the draft could be drawn only with `strict` off. */
+  refusal?: PreviewError;
+}
+
+export async function previewDraft(name: string, draft: Draft, signal: AbortSignal): Promise<DraftPreview> {
   const options = {
     filename: name.replace(/[/\\]/g, '-'),
     ...JSON.parse(objectText(draft, 'options')),
@@ -84,7 +91,18 @@ export async function previewDraft(
     footer: draft.footer || undefined,
     data: rawJson(objectText(draft, 'data')),
   };
-  const { outputs, warnings } = await runPreview({ tool: 'render', options }, { signal });
-  const pdf = outputs[0] as JobOutput;
-  return { pdf, warnings, images: await drawPages(pdf, signal) };
+  const draw = async (changes = {}): Promise<DraftPreview> => {
+    const { outputs, warnings } = await runPreview({ tool: 'render', options: { ...options, ...changes } }, { signal });
+    const pdf = outputs[0] as JobOutput;
+    return { pdf, warnings, images: await drawPages(pdf, signal) };
+  };
+  try {
+    return await draw();
+  } catch (refusal) {
+    if (!(refusal instanceof PreviewError && STRICT_CODES.includes(refusal.reason.code)) || options.strict === false)
+      throw refusal;
+    // Sample data is often unfinished. Its author still wants the page, and all the faults at once.
+    const { warnings, ...lenient } = await draw({ strict: false });
+    return { ...lenient, warnings: warnings.filter((warning) => warning !== refusal.message), refusal };
+  }
 }

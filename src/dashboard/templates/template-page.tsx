@@ -35,7 +35,7 @@ function Workbench({ id, name, stored }: { id: number; name: string; stored: Dra
     save.reset();
     setAsked({ draft, at: Date.now() });
   };
-  const error = save.error ?? preview.error;
+  const error = save.error ?? preview.error ?? preview.data?.refusal ?? null;
   const fault = faultOf(error);
   useEffect(() => {
     const place = faultOf(error);
@@ -103,6 +103,11 @@ function Workbench({ id, name, stored }: { id: number; name: string; stored: Dra
           title="Preview"
           actions={!preview.isFetching && preview.data && <DownloadLink url={preview.data.pdf.url} label="PDF" />}
         >
+          {preview.data?.refusal && (
+            <Notice tone="warn">
+              A job with this data would fail. The preview is drawn with <code>strict</code> off.
+            </Notice>
+          )}
           {preview.data?.warnings.map((warning) => (
             <Notice key={warning} tone="warn">
               {warning}
