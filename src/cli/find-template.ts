@@ -1,6 +1,7 @@
 import { statSync } from 'node:fs';
 import { basename } from 'node:path';
 import type { Paperhook, Template } from '../client/index.js';
+import type { TemplateSource } from './batch/template-variables.js';
 import type { Cli } from './cli.js';
 import { CliError } from './cli-error.js';
 import { undoOnInterrupt } from './on-interrupt.js';
@@ -24,8 +25,7 @@ export async function findTemplate(client: Paperhook, reference: string, kind = 
 }
 
 export interface OpenTemplate {
-  /** Its Twig: the document, the header and the footer. */
-  source: string;
+  source: TemplateSource;
   /** Runs work with the options of a render job that fills it. A file is stored only for that long. */
   use<Result>(work: (options: PageOptions & { template_id: number }) => Promise<Result>): Promise<Result>;
 }
@@ -35,12 +35,18 @@ export async function openTemplate(cli: Cli, reference: string, flags: PageFlags
   const page = await readPageOptions(flags);
   if (!isLocalFile(reference)) {
     const { id, html, header, footer } = await findTemplate(cli.client(), reference, 'file or stored template');
-    return { source: [html, header, footer].join('\n'), use: (work) => work({ ...page, template_id: id }) };
+    // A part that the job replaces is not filled.
+    const source = {
+      template: html,
+      header: page.header === undefined ? header : null,
+      footer: page.footer === undefined ? footer : null,
+    };
+    return { source, use: (work) => work({ ...page, template_id: id }) };
   }
   const { header, footer, ...options } = page;
   const html = await readText(reference, { html: true });
   return {
-    source: [html, header, footer].join('\n'),
+    source: { template: html, header, footer },
     async use(work) {
       const { templates } = cli.client();
       const { id } = await templates.create({ name: basename(reference).slice(0, 100), html, header, footer });

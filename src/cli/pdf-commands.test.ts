@@ -13,7 +13,7 @@ const text = (name, options?) => pdfText(at(name), options).trim();
 
 test('render and every tool, each on the output of the one before', async () => {
   write('a.html', '<p>Alpha é</p><img src="logo.png">');
-  const rendered = await run('render a.html --format Letter');
+  const rendered = await run('render a.html --format Letter --no-strict');
   expect(rendered).toMatchObject({ code: 0, stdout: 'a.pdf\n', stderr: expect.stringMatching(/^warning: .*logo.png/) });
   expect(pdfInfo(at('a.pdf'))['Page size']).toContain('letter');
   write('b.html', '<h1>Beta</h1>');
@@ -58,7 +58,7 @@ test('render and every tool, each on the output of the one before', async () => 
 
 const INVOICE = '<p>{{ customer }} {{ zip }}: {{ (1000 / shares)|number_format(2) }} by {{ due|date("j M Y") }}</p>';
 const ROWS =
-  '\ufeffMarch;;;\r\n\r\nCustomer ;ZIP;Shares;Due\r\n../Zoë;01234;2,5;03/04/2024\r\n"Bob\r\nJr";9;0;25/04/2024\r\n;;;\r\n../zoë;7;1.000;01/05/2024\r\n';
+  '\ufeffMarch;;;\r\n\r\nCustomer ;ZIP;Shares;Due\r\n../Zoë;01234;2,5;03/04/2024\r\n"Bob\r\nJr";9;0;25/04/2024\r\n;;;\r\n../zoe;7;1.000;01/05/2024\r\n';
 
 test('a template is stored, changed, filled and deleted', async () => {
   write('Letter.twig', '<p>Dear {{ name }}</p>');
@@ -97,9 +97,48 @@ test("batch saves the good rows of a spreadsheet's CSV, and names the line of a 
   expect(stderr).toMatch(/3\/3, 1 failed\nerror: rows.csv, line 5: .*zero/i);
   expect(readdirSync(at('invoices')).map((name) => [name, text(`invoices/${name}`)])).toEqual([
     ['Zoë.pdf', '../Zoë 01234: 400.00 by 3 Apr 2024'],
-    ['zoë-2.pdf', '../zoë 7: 1.00 by 1 May 2024'],
+    ['zoe.pdf', '../zoe 7: 1.00 by 1 May 2024'],
   ]);
   expect((await shared.server.get('/v1/templates')).data).toEqual([]);
+});
+
+test('a missing name fails unless strict is off, and a change of the template keeps that', async () => {
+  write('Note.twig', '<p>Dear {{ name }}!</p>');
+  expect(await run('render Note.twig -o note.pdf')).toMatchObject({
+    code: 1,
+    stderr: expect.stringMatching(/^error: Line 1 of the template: The data has no "name".*template_error/),
+  });
+  await ok('templates create Note.twig --no-strict');
+  await ok('templates update Note Note.twig --format A5');
+  expect((await json('templates show Note')).options).toEqual({ format: 'A5', strict: false });
+  expect(await run('render Note -o note.pdf')).toMatchObject({
+    code: 0,
+    stderr: expect.stringMatching(/^warning: .*"name"/),
+  });
+  expect(text('note.pdf')).toBe('Dear !');
+  expect((await run('render Note --strict -o note.pdf')).code).toBe(1);
+  await ok('templates update Note --strict');
+  expect((await run('render Note -o note.pdf')).code).toBe(1);
+  await ok('templates delete Note');
+});
+
+test('batch makes one PDF of the rows of an order, and none while their list has no column', async () => {
+  write(
+    'order.twig',
+    '{{ order }} {{ paid ? "paid" : "open" }}: {{ items|column("name")|join("+") }} ' +
+      '{{ -items|map(item => item.count * item.price)|sum|format_currency("USD") }}',
+  );
+  write('items.csv', 'Order;Paid;Name;Count;Price\nA;nein;Pen;2;1.000,25\nB;WAHR;Ink;1;3\nA;nein;Pad;1;0,50\n');
+  expect(await run('batch order.twig items.csv -o orders')).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining('--into items'),
+  });
+  expect(existsSync(at('orders'))).toBe(false);
+  await ok('batch order.twig items.csv --group-by order --into items --name order -o orders');
+  expect(readdirSync(at('orders')).map((name) => [name, text(`orders/${name}`)])).toEqual([
+    ['A.pdf', 'A open: Pen+Pad -$2,001.00'],
+    ['B.pdf', 'B paid: Ink -$3.00'],
+  ]);
 });
 
 test('batch reads UTF-16 by its mark, and asks before it guesses another encoding', async () => {

@@ -8,6 +8,11 @@ import { note } from './terminal.js';
 
 export const describeJobError = ({ code, message }: JobError): string => `${message} (${code})`;
 
+/** The server cannot know that a relative address meant a file on this machine. */
+export const localFileAdvice =
+  'Files beside a local document are not sent with it. Give each a full address or embed it as a data: URL, or ' +
+  'print without them with --no-strict.';
+
 /** Runs a job, saves its outputs and prints their paths. Ctrl-C cancels it. */
 export async function runJob(cli: Cli, body: NewJob, destination: OutputOptions, files?: Upload[]): Promise<void> {
   const client = cli.client();

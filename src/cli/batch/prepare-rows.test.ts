@@ -6,7 +6,7 @@ import { prepareRows } from './prepare-rows.js';
 
 const TEMPLATE = '{{ customer_name }} {{ zip }} {{ price|format_currency("EUR") }} {{ due|date }}';
 const data = (csv, options = {}, template = TEMPLATE) =>
-  JSON.parse(toJson(prepareRows('rows.csv', csv, template, options).map((row) => row.data)));
+  JSON.parse(toJson(prepareRows('rows.csv', csv, { template }, options).map((row) => row.data)));
 const column = (filter, cells, options = {}) =>
   data(['x;y', ...cells.map((cell) => `${cell};-`)].join('\n'), options, `{{ x${filter} }}`).map(({ x }) => x);
 
@@ -65,10 +65,12 @@ test('a template needs no column for what it sets, loops over, tests or gives a 
 });
 
 test('file names are single, distinct and portable', () => {
-  const csv = `a,b\n../../x,1\nCON,1\nÅ/b.pdf,1\nå/B,1\n,1\n${'語'.repeat(200)},1`;
-  const names = (name) => prepareRows('f', csv, '{{ a }}', { name }).map(({ filename }) => filename);
-  expect(names('A')).toEqual(['x.pdf', 'CON_.pdf', 'Å-b.pdf', 'å-B-2.pdf', 'line-6.pdf', `${'語'.repeat(60)}.pdf`]);
+  const csv = `a,b\n../../x,1\nCON,1\nÅ/b.pdf,1\nå/C,1\n,1\n${'語'.repeat(200)},1`;
+  const names = (name) => prepareRows('f', csv, { template: '{{ a }}' }, { name }).map(({ filename }) => filename);
+  expect(names('A')).toEqual(['x.pdf', 'CON_.pdf', 'Å-b.pdf', 'å-C.pdf', 'line-6.pdf', `${'語'.repeat(60)}.pdf`]);
   expect(names('n{#}-{b}')[1]).toBe('n2-1.pdf');
+  expect(() => names('b')).toThrow(/lines 2 and 3 both give the file name 1.pdf.*--name/);
+  expect(() => data('a\nÅ/b\nc\nå:B.pdf', { name: 'a' }, '{{ a }}')).toThrow(/lines 2 and 4/);
 });
 
 test('any text survives any delimiter, and each row knows its line', () => {
@@ -77,10 +79,140 @@ test('any text survives any delimiter, and each row knows its line', () => {
   fc.assert(
     fc.property(rows, fc.constantFrom(',', ';', '\t', '|'), (records, delimiter) => {
       const csv = stringify(records, { header: true, delimiter });
-      const prepared = prepareRows('f', csv.replaceAll('\n', '\r\n'), '{{ a }}{{ b }}', {});
+      const prepared = prepareRows('f', csv.replaceAll('\n', '\r\n'), { template: '{{ a }}{{ b }}' }, {});
       expect(prepared.map((row) => ({ ...row.data }))).toEqual(records);
       expect(prepared.at(-1).line).toBe(stringify(records.slice(0, -1)).split('\n').length + 1);
     }),
     { seed: 7, numRuns: 200 },
   );
+});
+
+test.each([
+  '{% set a = x %}{{ a * 2 }}',
+  '{% macro money(amount) %}{{ amount|format_currency("EUR") }}{% endmacro %}{{ _self.money(x) }}',
+  '{% macro m(o) %}{{ o.a + 1 }}{% endmacro %}{% from _self import m %}{{ m({a: x}) }}',
+  '{{ [x, 1]|sum }}',
+  '{{ (x ?? 0)|round }}',
+  '{% block b %}{{ -_context["x"] }}{% endblock %}',
+  '{% with {a: x} %}{{ a > 1 }}{% endwith %}',
+])('%s calculates with the column', (template) => {
+  expect(data('x;y\n1.234;\n0,5;', {}, template).map(({ x }) => x)).toEqual(['1234', '0.5']);
+});
+
+test('a percent format takes a percent sign, and a comparison with a date takes dates', () => {
+  expect(column('|format_percent_number', ['5,6 %', '19%', '0,07', 'a%'])).toEqual(['0.056', '0.19', '0.07', 'a%']);
+  expect(column(' < "2024-06-01"', ['15.03.2024'])).toEqual(['2024-03-15']);
+});
+
+test('a syntax error is named with its part and line', () => {
+  expect(() => prepareRows('f', 'a\n1', { template: 'a', footer: '\n{% if a %}' }, {})).toThrow(
+    /^Line 2 of the footer: {% if %} opens here and is never closed/,
+  );
+});
+
+const tested = (cells, template = '{% if x %}yes{% endif %}') =>
+  data(['x;y', ...cells.map((cell) => `${cell};1`)].join('\n'), {}, template).map(({ x }) => x);
+
+test.each([
+  '{% if y and not x %}a{% endif %}',
+  '{% if y == 2 %}{% elseif x|trim %}a{% endif %}',
+  '{{ x ? "a" : "b" }}',
+  '{{ x == true }}',
+  '{% set flag = x %}{% if flag %}a{% endif %}',
+  '{% macro box(on) %}{{ on ? "☑" : "☐" }}{% endmacro %}{{ _self.box(x) }}',
+])('in %s, words for true and false mean that', (template) => {
+  const no = ['FALSE', 'FALSCH', 'Faux', 'no', 'Nein', 'NÃO', 'n', '0', '0.00', '0,00 €', '0,00 EUR', 'ЛОЖЬ'];
+  const yes = ['TRUE', 'WAHR', 'Yes', 'ja', 'Sí', '1', '✔️'];
+  const present = ['', '12,50', 'DE123', 'a@example.com'];
+  expect(tested([...no, ...yes, ...present], template)).toEqual([
+    ...no.map(() => false),
+    ...yes.map(() => true),
+    ...present,
+  ]);
+});
+
+test('a word that could be either stops the batch', () => {
+  for (const word of ['maybe', 'n/a', '-', '#N/A', 'pending', 'not yet', 'x']) {
+    expect(() => tested(['yes', word])).toThrow(`line 3: "${word}" in x could mean true or false`);
+  }
+  expect(tested(['X', '', 'x'])).toEqual([true, '', true]);
+  expect(tested(['pending', 'no'], '{% if x is not empty or x == "no" %}a{% endif %}')).toEqual(['pending', 'no']);
+});
+
+test('a column that is tested and printed keeps its text', () => {
+  const guarded = '{% if x %}{{ x }}{% endif %}';
+  expect(tested(['Leave at the door', '', 'FALSE'], guarded)).toEqual(['Leave at the door', '', 'FALSE']);
+  expect(tested(['ja', 'nein'], guarded)).toEqual(['ja', false]);
+  expect(tested(['2,5', 'no', '0,00'], '{% if x %}{{ x * 2 }}{% endif %}')).toEqual(['2.5', false, '0.00']);
+  expect(() => tested(['DE', 'NO'], guarded)).toThrow(/line 3: "NO" in x could mean true or false/);
+  expect(() => tested(['DE123', 'n/a'], guarded)).toThrow(/line 3: "n\/a"/);
+  expect(() => tested(['ja', 'nein'], `{{ x }}${guarded}`)).toThrow(/line 3: "nein" in x would count as true/);
+});
+
+test('false survives a default of true, and --set is read like a cell', () => {
+  expect(tested(['no', ''], '{% if x|default(true) %}a{% endif %}')).toEqual(['false', '']);
+  expect(data('a\n1', { set: { draft: 'no' } }, '{{ a }}{% if draft %}DRAFT{% endif %}')).toEqual([
+    { draft: false, a: '1' },
+  ]);
+});
+
+test.each([
+  '{% for item in items %}a{% endfor %}',
+  '{% if items %}{% for item in items|sort %}a{% endfor %}{% endif %}',
+  '{% set total = items|map(item => item.price)|sum %}',
+  '{{ items|column("price")|join }}',
+  '{{ items[0].price }}',
+  '{% macro table(rows) %}{% for row in rows %}a{% endfor %}{% endmacro %}{{ _self.table(items) }}',
+])('%s stops without its list', (template) => {
+  for (const csv of ['order,price\n1,2', 'order,items\n1,pen']) {
+    expect(() => data(csv, {}, template)).toThrow(/uses items as a list.*--group-by COLUMN --into items/);
+  }
+  expect(data('order\n1', { set: { items: '' } }, template)).toEqual([{ items: [], order: '1' }]);
+});
+
+test('text that is split or cut, and a list with a default, need no grouping', () => {
+  const template =
+    '{% for t in tags|split(",") %}{{ t }}{% endfor %}{{ tags|first }}{% for n in notes|default([]) %}{{ n.text }}{% endfor %}';
+  expect(data('tags;b\na,b;1', {}, template)).toEqual([{ tags: 'a,b', b: '1' }]);
+});
+
+const ORDER = `{{ order }} {{ name }} {% for item in items %}{{ item.name }}{{ item.gift ? '*' }}{% endfor %}
+  {{ items|length }} {{ items|map(i => i.price)|sum }}`;
+const ORDERS = 'Order;Name;Item name;Price;Gift;Shop\n7;Ann;Pen;1.000;no;A\n8;Bo;Ink;2,5;yes;A\n7;;Pad;3;yes;B';
+
+test('--group-by makes one document of the rows that share a value', () => {
+  const expected = [
+    {
+      order: '7',
+      name: 'Ann',
+      items: [
+        { name: 'Pen', price: '1000', gift: false, shop: 'A' },
+        { name: 'Pad', price: '3', gift: true, shop: 'B' },
+      ],
+    },
+    { order: '8', name: 'Bo', shop: 'A', items: [{ name: 'Ink', price: '2.5', gift: true, shop: 'A' }] },
+  ];
+  expect(data(ORDERS, { groupBy: 'order', into: 'items' }, ORDER)).toEqual(expected);
+  expect(data(ORDERS, { groupBy: 'order' }, ORDER)).toEqual(expected);
+  expect(prepareRows('f', ORDERS, { template: ORDER }, { groupBy: 'order', name: '{#}-{name}' })).toMatchObject([
+    { line: 2, filename: '1-Ann.pdf' },
+    { line: 3, filename: '2-Bo.pdf' },
+  ]);
+  expect(data('a,tag\n1,x\n1,y', { groupBy: 'a' }, '{% for t in tags %}{{ t }}{% endfor %}')).toEqual([
+    { a: '1', tags: ['x', 'y'] },
+  ]);
+});
+
+test('rows that cannot be grouped are refused with the cause', () => {
+  const grouped = (csv, options = {}, template = ORDER) => data(csv, { groupBy: 'order', ...options }, template);
+  expect(() => grouped(ORDERS.replace('7;;', '7;Cy;'))).toThrow(/line 4: "Cy" in Name differs from "Ann" on line 2/);
+  expect(() => grouped(ORDERS.replace('7;A', 'a;A').replace('7;;', 'A;;'))).toThrow(/line 4: "A" in Order differs/);
+  expect(grouped(ORDERS.replace('7;A', 'é 7;A').replace('7;;', 'e\u0301\u00a07;;'))).toHaveLength(2);
+  expect(() => grouped(ORDERS.replace('7;;', ';;'))).toThrow(/line 4: Order is empty/);
+  expect(() => grouped(ORDERS, { groupBy: 'id' })).toThrow(/--group-by: there is no column "id"/);
+  expect(() => grouped(ORDERS, { into: 'lines' })).toThrow(/does not use lines. Its lists are: items/);
+  expect(() => grouped(ORDERS, { groupBy: undefined, into: 'items' })).toThrow(/--into goes with --group-by/);
+  const unpriced = ORDERS.replace('Price', 'Cost');
+  expect(() => grouped(unpriced)).toThrow(/no column for items.price.*--set items.price=/);
+  expect(grouped(unpriced, { set: { 'items.price': '4' } })[0].items).toMatchObject([{ price: '4' }, { price: '4' }]);
 });

@@ -23,6 +23,9 @@ export interface SheetOptions {
 /** How many rows may stand above the header. */
 const LOOK_AHEAD = 50;
 
+export const describeCell = ({ file, header, rows }: Sheet, row: number, column: number): string =>
+  `${file}, line ${rows[row]?.line}: "${rows[row]?.cells[column]}" in ${header.cells[column]}`;
+
 const filled = ({ cells }: Row): string[] => cells.filter(Boolean);
 
 function readRows(

@@ -1,18 +1,19 @@
 import { type RawJson, rawJson } from '../../client/raw-json.js';
+import type { Use } from '../../templates/sandbox/find-uses.js';
 // The very readers that templates use, so that a cell means the same here as there. Not through the index, which
 // would load the server.
 import { type Order, readDate } from '../../templates/sandbox/read-date.js';
 import { readings } from '../../templates/sandbox/read-number.js';
 import { CliError } from '../cli-error.js';
-import type { Sheet } from './read-sheet.js';
-import type { Variable } from './template-variables.js';
+import { describeCell, type Sheet } from './read-sheet.js';
+import { readTruth } from './read-truth.js';
 
 export interface ValueOptions {
   decimal?: '.' | ',';
   dateOrder?: Order;
 }
 
-export type Value = string | RawJson;
+export type Value = string | boolean | RawJson;
 
 /** One way in which cells of a kind can be ambiguous: the decimal mark, or the order of a date's parts. */
 interface Spelling<Style> {
@@ -89,7 +90,7 @@ function readColumns<Style>(
     const plain = cellsOf(column).map((cell, row) => {
       const custom = styles.filter((style) => style === spelling.customary?.(cell) && spelling.read(cell, style));
       const [meaning, ...others] = meaningsOf(cell, custom.length > 0 ? custom : styles);
-      const where = `${sheet.file}, line ${sheet.rows[row]?.line}: "${cell}" in ${sheet.header.cells[column]}`;
+      const where = describeCell(sheet, row, column);
       if (others.length > 0)
         throw new CliError(`${where} could mean ${meaning} or ${others.join(' or ')}. ${spelling.remedy}`);
       if (meaning === undefined && given && meaningsOf(cell, spelling.styles).length > 0) {
@@ -105,15 +106,38 @@ function readColumns<Style>(
 const toValue = (plain: string): Value =>
   /^[+-]?[1-9]\d{0,2}\.\d{3}$/.test(plain) ? rawJson(plain.replace('+', '')) : plain;
 
-/** The values of the columns that the template calculates with or formats, by column. Other cells stay as typed. */
-export function readValues(sheet: Sheet, kinds: Variable['kind'][], options: ValueOptions): Map<number, Value[]> {
-  const columnsOf = (kind: Variable['kind']): number[] =>
-    kinds.flatMap((found, column) => (found === kind ? column : []));
-  return new Map([
-    ...readColumns(sheet, columnsOf('number'), numbers, options.decimal).map(([column, cells]): [number, Value[]] => [
-      column,
-      cells.map(toValue),
-    ]),
+const percentSign = /\s?%$/;
+
+/** Moves the point, since 5.6 / 100 is 0.055999999999999994. */
+const hundredth = (plain: string): string => String(Number(`${plain}e-2`));
+
+function kindOf(uses: Use[]): Use['as'] | undefined {
+  // A template that names the decimal mark or the order itself must get the cell as it was typed.
+  return (['parsed', 'date', 'percent', 'number'] as const).find((kind) => uses.some(({ as }) => as === kind));
+}
+
+/** The values to send, by column and row. A cell stays as typed unless the template tests, formats or calculates with it. */
+export function readValues(sheet: Sheet, uses: Use[][], options: ValueOptions): Value[][] {
+  const kinds = uses.map(kindOf);
+  const columnsOf = (...wanted: unknown[]): number[] =>
+    kinds.flatMap((kind, column) => (wanted.includes(kind) ? column : []));
+  // Only a percent format shows that 19% is wanted as 0.19: a calculation may as well divide by 100 itself.
+  const withoutSigns = sheet.rows.map(({ line, cells }) => ({
+    line,
+    cells: cells.map((cell, column) => (kinds[column] === 'percent' ? cell.replace(percentSign, '') : cell)),
+  }));
+  const plain = new Map([
+    ...readColumns({ ...sheet, rows: withoutSigns }, columnsOf('number', 'percent'), numbers, options.decimal),
     ...readColumns(sheet, columnsOf('date'), dates, options.dateOrder),
   ]);
+  return uses.map((usesOfColumn, column) => {
+    const cells = sheet.rows.map((row) => row.cells[column] ?? '');
+    const truths = readTruth(cells, usesOfColumn, (row) => describeCell(sheet, row, column));
+    return cells.map((cell, row) => {
+      const read = plain.get(column)?.[row];
+      const isPercent = kinds[column] === 'percent' && percentSign.test(cell);
+      if (read === undefined || (isPercent && !/^[-+]?[\d.]+$/.test(read))) return truths[row] ?? cell;
+      return truths[row] ?? toValue(isPercent ? hundredth(read) : read);
+    });
+  });
 }

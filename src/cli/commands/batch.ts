@@ -6,11 +6,11 @@ import { namesAZip, type RowResult, saveBatch } from '../batch/save-batch.js';
 import type { Cli } from '../cli.js';
 import { CliError, exitCodes } from '../cli-error.js';
 import { checkDestination, namesAFile, withOutput } from '../files/destination.js';
-import { openTemplate } from '../find-template.js';
+import { isLocalFile, openTemplate } from '../find-template.js';
 import { undoOnInterrupt } from '../on-interrupt.js';
 import { withPageOptions } from '../page-options.js';
 import { readText } from '../read-input.js';
-import { describeJobError } from '../run-job.js';
+import { describeJobError, localFileAdvice } from '../run-job.js';
 import { count, note, safeLines } from '../terminal.js';
 
 function reportRows(file: string, results: RowResult[]): void {
@@ -32,8 +32,10 @@ export function register(cli: Cli): void {
     .argument('<template>', 'a Twig file, or the id or name of a stored template')
     .argument('<rows>', 'a CSV file with a header, or - for standard input');
   withOutput(command, 'a folder, or a file that ends in .zip')
-    .option('--name <pattern>', 'a column, or a pattern such as "invoice-{number}"; {#} counts the rows')
+    .option('--name <pattern>', 'a column, or a pattern such as "invoice-{number}"; {#} counts the PDFs')
     .option('--set <name=value>', 'a value for every row; repeatable', pairs('='))
+    .option('--group-by <column>', 'rows with the same value in this column make one PDF')
+    .option('--into <list>', "the template's list that gets those rows (default: its only one)")
     .option('--dry-run', 'print the rows as they would be sent, and make nothing')
     .addOption(new Option('--decimal <mark>', 'where numbers leave it open').choices(['.', ',']))
     .addOption(new Option('--date-order <order>', 'where dates leave it open').choices(['dmy', 'mdy', 'ymd']))
@@ -45,6 +47,7 @@ export function register(cli: Cli): void {
       'after',
       examples(
         "batch invoice.twig orders.csv --name 'invoice-{number}' -o invoices/",
+        'batch invoice.twig order-lines.csv --group-by number --into lines --name number',
         'batch Certificate people.csv --name email -o certificates.zip',
       ),
     )
@@ -75,6 +78,8 @@ export function register(cli: Cli): void {
       });
       const results = await saveBatch(client, batch, rows, flags);
       reportRows(file, results);
+      if (isLocalFile(reference) && results.some(({ error }) => error?.code === 'resource_failed'))
+        note(localFileAdvice);
       const { succeeded, failed } = batch.counts;
       const summary = `${count(succeeded, 'PDF')} in ${flags.output}${failed ? `; ${count(failed, 'row')} failed` : ''}`;
       if (flags.output !== '-') cli.print({ ...batch, rows: results }, summary);

@@ -6,11 +6,13 @@ import type { Cli } from '../cli.js';
 import { CliError } from '../cli-error.js';
 import { checkDestination, withOutput } from '../files/destination.js';
 import { openInputs } from '../open-inputs.js';
+import { withStrict } from '../page-options.js';
 import { runJob } from '../run-job.js';
 
 const pages = ['--pages <pages>', 'such as "1-3,7", last or odd (default: all)'] as const;
 const password = (description: string): Option =>
   new Option('--password <password>', description).env('PAPERHOOK_PDF_PASSWORD');
+const documentFaults = 'a missing picture or clipped text in an HTML, Markdown or Office file (the default)';
 const formats: Record<string, string> = { '.png': 'png', '.jpg': 'jpeg', '.jpeg': 'jpeg' };
 
 /** One command for each PDF tool. A flag that is not handled here is the tool's option of that name. */
@@ -36,11 +38,9 @@ export function register(cli: Cli): void {
 
   tool('merge', '<inputs...>', 'Join PDFs, in the order given', 'a.pdf b.pdf -o out.pdf');
 
-  tool('split', '<input>', 'Split a PDF into pages or ranges', 'book.pdf --ranges 1-3,4- -o parts/').option(
-    '--ranges <ranges>',
-    'one output for each, separated by commas (default: each page)',
-    list,
-  );
+  tool('split', '<input>', 'Split a PDF into pages or ranges', 'book.pdf --ranges 1-3,4- -o parts/')
+    .option('--ranges <ranges>', 'one output for each, separated by commas (default: each page)', list)
+    .option('--attachments', "copy the document's attached files into every part");
 
   tool('watermark', '<input>', 'Put text or an image over the pages', 'a.pdf --text DRAFT -o draft.pdf')
     .option('--text <text>', 'in any script')
@@ -69,7 +69,7 @@ export function register(cli: Cli): void {
     .option('--degrees <degrees>', '90 (the default), 180 or 270', number)
     .option(...pages);
 
-  tool(
+  const convert = tool(
     'convert',
     '<inputs...>',
     'Make a PDF of images, Markdown, HTML or Office files, or images of a PDF',
@@ -82,13 +82,16 @@ export function register(cli: Cli): void {
     .option('--quality <number>', 'of JPEG, up to 100', whole)
     .option('--format <paper>', 'A3, A4, A5, Letter or Legal')
     .option(...pages);
+  withStrict(convert, documentFaults);
 
-  tool(
+  const extract = tool(
     'extract',
     '<input>',
     'Read the text or the tables of a PDF, or recognise a scan',
     'report.pdf --kind tables -o tables/',
   )
     .addOption(new Option('--kind <kind>').choices(['text', 'ocr', 'tables']).default('text'))
+    .option('--languages <names>', 'Tesseract models for OCR, such as pol,ces; see paperhook doctor', list)
     .option(...pages);
+  withStrict(extract, documentFaults);
 }

@@ -15,20 +15,22 @@ export function safeFileName(given: string): string {
   return stem.replace(/^(con|prn|aux|nul|com\d|lpt\d)(?=$|\.)/i, '$1_') + extension;
 }
 
+/** Names that differ only in letter case are one file on Windows and macOS. */
+export const foldFileName = (name: string): string => name.normalize('NFC').toLowerCase();
+
 /** Gives each name once, whatever its letter case: a second `a.pdf` becomes `a-2.pdf`. */
 export function uniqueNames(inUse: string[] = []): (name: string) => string {
-  const fold = (name: string): string => name.normalize('NFC').toLowerCase();
-  const taken = new Set(inUse.map(fold));
+  const taken = new Set(inUse.map(foldFileName));
   const copies = new Map<string, number>();
   return (name) => {
     const extension = extname(name);
     let unique = name;
-    while (taken.has(fold(unique))) {
-      const copy = (copies.get(fold(name)) ?? 1) + 1;
-      copies.set(fold(name), copy);
+    while (taken.has(foldFileName(unique))) {
+      const copy = (copies.get(foldFileName(name)) ?? 1) + 1;
+      copies.set(foldFileName(name), copy);
       unique = `${name.slice(0, name.length - extension.length)}-${copy}${extension}`;
     }
-    taken.add(fold(unique));
+    taken.add(foldFileName(unique));
     return unique;
   };
 }

@@ -1,0 +1,74 @@
+import type { Use } from '../../templates/sandbox/find-uses.js';
+import { isTrue } from '../../templates/sandbox/values.js';
+import { CliError } from '../cli-error.js';
+
+const plainWord = (cell: string): string =>
+  cell
+    .normalize('NFD')
+    .toLowerCase()
+    .replace(/[\u0300-\u036f]|\ufe0f|(?<=\p{L})[.!]$/gu, '');
+const words = (text: string): Set<string> => new Set(text.split(' ').map(plainWord));
+
+/** TRUE and FALSE as spreadsheets translate them, then yes and no, then marks. */
+const trueWords = words(
+  'true wahr vrai verdadero vero verdadeiro waar sant sann sand tosi prawda pravda igaz doğru истина ' +
+    'yes y t on ja j oui sí sim tak ano igen evet kyllä да 1 ✓ ✔ ☑ ✅',
+);
+const falseWords = words(
+  'false falsch faux falso onwaar falskt usann falsk epätosi fałsz nepravda hamis yanlış ложь ' +
+    'no n f off nein non não nee nej nei nie ne nem hayır ei нет ✗ ✘ ☐ ❌',
+);
+/** People write these for "no" and for "not known" alike. */
+const doubtful =
+  /^([-–—?./]+|#.+[!?]|#?n[/.]?[av]|k\.? ?a|null|nil|none|nan|undefined|unknown|maybe|tbd|keine?|unbekannt|vielleicht|jein)$/;
+const zero = /^([a-z]{3} )?[-+(]?\p{Sc}?\s?0+([.,]0+)?\)?\s?([\p{Sc}%]|[a-z]{3})?$/u;
+
+type Meaning = boolean | 'empty' | 'doubtful' | 'value' | 'text';
+
+function meaningOf(cell: string): Meaning {
+  const word = plainWord(cell);
+  if (!word) return 'empty';
+  if (trueWords.has(word)) return true;
+  if (falseWords.has(word) || zero.test(word)) return false;
+  if (doubtful.test(word)) return 'doubtful';
+  // An amount, a date, an id or an address is tested for being there.
+  return /[\d@]/.test(word) ? 'value' : 'text';
+}
+
+/**
+ * What to send for each cell of a column that the template tests, since Twig takes "no" for true.
+ * Undefined leaves a cell as it is. `where` names a cell's place for an error.
+ */
+export function readTruth(
+  cells: string[],
+  uses: Use[],
+  where: (row: number) => string,
+): (boolean | string | undefined)[] {
+  const tests = uses.filter(({ as }) => as === 'truth');
+  if (tests.length === 0) return [];
+  const reads = uses.filter(({ as }) => as !== 'truth' && as !== 'presence');
+  const isReadIfFalse = reads.some(({ onlyIfTrue }) => !onlyIfTrue);
+  // Among empty cells an x is a tick. Beside other marks it may be a cross.
+  const isTicked = cells.every((cell) => /^x?$/i.test(cell));
+  const meanings = cells.map((cell) => (isTicked && cell ? true : meaningOf(cell)));
+  const hasText = meanings.includes('text');
+
+  return cells.map((cell, row) => {
+    const meaning = meanings[row];
+    const stop = (cause: string): never => {
+      throw new CliError(
+        `${where(row)} ${cause} Write TRUE or FALSE or leave it empty, or make the template test it with ` +
+          `"is not empty" or "== '${cell.slice(0, 40)}'".`,
+      );
+    };
+    const either = 'could mean true or false, and the template tests it.';
+    if (meaning === 'doubtful' || (meaning === 'text' && reads.length === 0)) return stop(either);
+    if (meaning === true) return reads.length === 0 ? true : undefined;
+    if (meaning !== false || (reads.length > 0 && !isTrue(cell))) return undefined;
+    // Such as NO among the codes of countries.
+    if (hasText && reads.length > 0) return stop(either);
+    if (isReadIfFalse) return stop('would count as true, since the template also needs it as text.');
+    // |default(true) would replace a real false.
+    return tests.some(({ hasDefault }) => hasDefault) ? 'false' : false;
+  });
+}

@@ -1,0 +1,58 @@
+/** The step of a path that stands for each item of a list, as in `lines`, `[]`, `price`. */
+export const EACH = '[]';
+
+/** One place where a template reads a value of its data. */
+export interface Use {
+  path: string[];
+  /** `parsed` is given to `parse_number` or `parse_date`; `presence` is only asked whether it is there. */
+  as: 'text' | 'number' | 'percent' | 'date' | 'parsed' | 'truth' | 'presence' | 'list';
+  /** The template has a value of its own for when the data has none. */
+  hasDefault: boolean;
+  /** Inside a condition, or under one that asks about this value. */
+  isGuarded: boolean;
+  /** Reached only when this value is true. */
+  onlyIfTrue: boolean;
+}
+
+/** A value of the data that an expression may give. `at` is its place, where the template put it in a list or hash. */
+export type Source = Omit<Use, 'as'> & { at: string[] };
+
+export interface Scope {
+  locals: Map<string, Source[]>;
+  /** Where the other names are looked up. */
+  roots: Source[];
+  inCondition: boolean;
+  /** The paths that the conditions around this place ask about, and those that they have found true. */
+  asked: string[][];
+  foundTrue: string[][];
+}
+
+export const data: Source = { path: [], at: [], hasDefault: false, isGuarded: false, onlyIfTrue: false };
+
+const startsWith = (path: string[], start: string[]): boolean => start.every((step, at) => path[at] === step);
+export const distinct = (sources: Source[]): Source[] => [
+  ...new Map(sources.map((it) => [JSON.stringify(it), it])).values(),
+];
+export const defaulted = (sources: Source[]): Source[] => sources.map((source) => ({ ...source, hasDefault: true }));
+export const inner = (scope: Scope, changes: Partial<Scope> = {}): Scope => ({
+  ...scope,
+  locals: new Map(scope.locals),
+  ...changes,
+});
+
+/** Deeper places come only from a value that is nested in itself again and again. */
+export const placed = (sources: Source[], key: string): Source[] =>
+  sources.filter(({ at }) => at.length < 8).map((source) => ({ ...source, at: [key, ...source.at] }));
+
+export const member = (sources: Source[], key: string): Source[] =>
+  sources.flatMap(({ at: [first, ...at], ...source }) => {
+    if (first !== undefined) return first === key || key === EACH ? { ...source, at } : [];
+    return key === EACH && source.path.length === 0 ? [] : { ...source, path: [...source.path, key], at };
+  });
+
+export const guard = (sources: Source[], { inCondition, asked, foundTrue }: Scope): Source[] =>
+  sources.map((source) => ({
+    ...source,
+    isGuarded: source.isGuarded || inCondition || asked.some((path) => startsWith(source.path, path)),
+    onlyIfTrue: source.onlyIfTrue || foundTrue.some((path) => startsWith(path, source.path)),
+  }));
