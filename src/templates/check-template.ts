@@ -1,5 +1,7 @@
 import type { z } from 'zod';
 import { ApiError, formatBytes, invalid, tooLarge } from '../platform/api-error.js';
+import { claimFor } from '../platform/fair-share.js';
+import type { Owner } from '../platform/http/api.js';
 import { parseInput } from '../platform/http/parse-input.js';
 import { memberText } from '../platform/json-text.js';
 import type { Platform } from '../platform/platform.js';
@@ -18,7 +20,7 @@ export type TemplateColumns = Pick<TemplateRow, keyof ChangeTemplate>;
 /** Checks the fields that a request gives, and turns those into columns. */
 export async function checkTemplate(
   { sandbox, optionsSchema, limits }: TemplateContext,
-  { body, bodyText }: { body: ChangeTemplate; bodyText: string },
+  { body, bodyText, caller }: { body: ChangeTemplate; bodyText: string; caller: Owner },
 ): Promise<Partial<TemplateColumns>> {
   const { options, sample_data, ...texts } = body;
   const columns: Partial<TemplateColumns> = texts;
@@ -37,7 +39,8 @@ export async function checkTemplate(
   // Each part compiles alone, so those that a change leaves as they were need no second look.
   const { html, header, footer } = body;
   if (html || header || footer) {
-    await sandbox.check({ html: html ?? '', header: header ?? undefined, footer: footer ?? undefined }).catch(refuse);
+    const parts = { html: html ?? '', header: header ?? undefined, footer: footer ?? undefined };
+    await sandbox.check(parts, claimFor(caller)).catch(refuse);
   }
   return columns;
 }
