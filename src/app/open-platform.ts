@@ -23,7 +23,7 @@ export async function openPlatform(
   teardown: Teardown,
   node: Pick<Platform, 'publicUrl' | 'stopping'>,
 ): Promise<Platform> {
-  const { dataDir, limits, allowNetworks } = settings;
+  const { dataDir, limits, allowNetworks, proxyUrl, noProxy } = settings;
   const alone = !settings.databaseUrl;
   prepareDataFolder(dataDir);
   if (alone) teardown.add(lockDataFolder(dataDir));
@@ -33,7 +33,7 @@ export async function openPlatform(
 
   const { database, vault } = await openStore(settings, log);
   teardown.add(() => database.close());
-  const outbound = createOutbound({ allowNetworks, resolve, clock });
+  const outbound = createOutbound({ allowNetworks, proxyUrl, noProxy, resolve, clock });
   teardown.add(() => outbound.close());
 
   const storage = await openStorage(settings, scratchDir);
@@ -41,7 +41,11 @@ export async function openPlatform(
   await checkStorage(database, storage);
   const files = createFileStore({ database, clock, log }, storage, backupLock?.isTaken);
   // With no other node, nobody is about to keep a file that the last run left loose.
-  if (alone) await files.sweep(Number.MAX_SAFE_INTEGER);
+  if (alone) {
+    await files
+      .sweep(Number.MAX_SAFE_INTEGER)
+      .catch((error: unknown) => log.warn({ err: error }, 'Could not remove files; the next sweep will'));
+  }
 
   return { clock, database, files, limits, log, outbound, vault, scratchDir, ...node };
 }

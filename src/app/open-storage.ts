@@ -4,6 +4,9 @@ import { filesPath } from './data-folder.js';
 import type { Settings } from './settings.js';
 
 /** The bucket or the folder that the settings name. */
-export async function openStorage({ storageUrl, dataDir }: Settings, scratchDir: string): Promise<Storage> {
-  return storageUrl ? s3Storage(storageUrl, scratchDir) : folderStorage(filesPath(dataDir));
+export async function openStorage(
+  { storageUrl, dataDir, proxyUrl, noProxy }: Settings,
+  scratchDir: string,
+): Promise<Storage> {
+  return storageUrl ? s3Storage(storageUrl, scratchDir, { proxyUrl, noProxy }) : folderStorage(filesPath(dataDir));
 }

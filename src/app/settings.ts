@@ -1,3 +1,4 @@
+import { isIP } from 'node:net';
 import { availableParallelism } from 'node:os';
 import { resolve } from 'node:path';
 import ipaddr from 'ipaddr.js';
@@ -57,6 +58,20 @@ const schema = z.object({
     .refine(
       (networks) => networks.every(isNetwork),
       'must be CIDR ranges with commas between, such as 127.0.0.1/32,10.0.0.0/8',
+    ),
+  proxyUrl: urlOf(/^https?:$/, 'http://user:password@proxy.example.com:3128').optional(),
+  noProxy: z
+    .string()
+    .default('')
+    .transform((list) =>
+      list
+        .toLowerCase()
+        .split(/[\s,]+/)
+        .filter(Boolean),
+    )
+    .refine(
+      (hosts) => hosts.every((host) => isNetwork(host) || isIP(host) || /^(\*?\.)?[\w-]+(\.[\w-]+)*$/.test(host)),
+      'must be names, addresses or CIDR ranges with commas between and no ports, such as corp.example,10.0.0.0/8',
     ),
   role: z
     .string()

@@ -45,7 +45,7 @@ export async function sendMail(outbox: Outbox, { subjectId: id, accountId }: Run
   });
 }
 
-async function handOver({ server, files, publicUrl }: Outbox, id: string, message: Message): Promise<void> {
+async function handOver({ server, files, outbound, publicUrl }: Outbox, id: string, message: Message): Promise<void> {
   if (!server) throw new Error('PAPERHOOK_SMTP_URL is not set on this node');
   const { createTransport } = await import('nodemailer');
   const host = new URL(publicUrl()).hostname.replace(/^[\d.]+$|^\[.*/, 'localhost');
@@ -53,7 +53,8 @@ async function handOver({ server, files, publicUrl }: Outbox, id: string, messag
   for (const { name, key } of message.attachments ?? []) {
     attachments.push({ filename: name, contentType: 'application/pdf', content: await buffer(await files.open(key)) });
   }
-  await createTransport({ ...TIMEOUTS, url: server.url }).sendMail({
+  const proxy = outbound.proxyFor(new URL(server.url).hostname);
+  await createTransport({ ...TIMEOUTS, url: server.url, proxy }).sendMail({
     from: server.from ?? `Paperhook <paperhook@${host}>`,
     to: message.to,
     replyTo: message.replyTo,

@@ -1,17 +1,15 @@
-import { lookup } from 'node:dns/promises';
 import { isIP } from 'node:net';
 import { type AddressPolicy, AddressRefusedError } from './address-policy.js';
-
-export type Resolve = (hostname: string) => Promise<string[]>;
+import type { Resolve } from './name-resolver.js';
 
 /** The addresses of a host that may be connected to. Throws when there is none. */
 export type CheckedAddresses = (hostname: string, protocol: string) => Promise<string[]>;
 
-const systemResolve: Resolve = async (hostname) =>
-  (await lookup(hostname, { all: true })).map(({ address }) => address);
+/** A URL has brackets around an IPv6 address. */
+export const unbracket = (host: string): string => host.replace(/^\[(.*)\]$/, '$1');
 
-export function createCheckedAddresses(policy: AddressPolicy, resolve: Resolve = systemResolve): CheckedAddresses {
-  // System look-ups share a few threads: a slow name must take one of them, not one for each request.
+export function createCheckedAddresses(policy: AddressPolicy, resolve: Resolve): CheckedAddresses {
+  // A burst of connections to one name makes one look-up.
   const underWay = new Map<string, Promise<string[]>>();
   const resolveOnce: Resolve = (hostname) => {
     const answer = underWay.get(hostname) ?? resolve(hostname).finally(() => underWay.delete(hostname));
@@ -20,7 +18,7 @@ export function createCheckedAddresses(policy: AddressPolicy, resolve: Resolve =
   };
 
   return async (host, protocol) => {
-    const hostname = host.replace(/^\[(.*)\]$/, '$1');
+    const hostname = unbracket(host);
     let addresses = [hostname];
     // RFC 6761 makes these loopback, whatever a resolver says.
     if (/(^|\.)localhost\.?$/i.test(hostname)) addresses = ['127.0.0.1', '::1'];

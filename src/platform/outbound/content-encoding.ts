@@ -1,5 +1,6 @@
-import { addAbortSignal, pipeline, Readable, type Transform } from 'node:stream';
+import { addAbortSignal, pipeline, type Readable, type Transform } from 'node:stream';
 import { createBrotliDecompress, createInflateRaw, createUnzip } from 'node:zlib';
+import { streamFrom } from '../stream-from.js';
 
 export const ACCEPT_ENCODING = 'gzip, br';
 
@@ -24,14 +25,7 @@ export function decompress(body: Readable, compressions: string[], signal: Abort
       throw new Error(`the answer is compressed ${compressions.length} times over.`);
     yield* compressions.reduce<AsyncIterable<Buffer>>((source, coding) => undo(source, coding, signal), body);
   }
-  const plain = Readable.from(chunks(), { objectMode: false });
-  // A generator that waits for the network cannot be ended from outside, so its source is ended first.
-  const destroy = plain._destroy.bind(plain);
-  plain._destroy = (error, done): void => {
-    body.destroy();
-    destroy(error, done);
-  };
-  return plain;
+  return streamFrom(chunks(), () => body.destroy());
 }
 
 async function* undo(source: AsyncIterable<Buffer>, coding: string, signal: AbortSignal): AsyncGenerator<Buffer> {

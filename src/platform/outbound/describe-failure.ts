@@ -1,4 +1,5 @@
 import { AddressRefusedError } from './address-policy.js';
+import { ProxyError } from './proxy.js';
 
 const DISCONNECTED = /^(ECONNRESET|EPIPE|UND_ERR_SOCKET)$/;
 
@@ -13,7 +14,7 @@ const CAUSES: [RegExp, string][] = [
   [/^ERR_TLS_CERT_ALTNAME_INVALID$/, "The host's TLS certificate is for another name"],
   [
     /SELF_SIGNED|^UNABLE_TO_|^CERT_/,
-    "The host's TLS certificate is not trusted: it is self-signed, or its chain is incomplete",
+    "The host's TLS certificate is not trusted: it is self-signed, its chain is incomplete, or the operator must add its private CA to NODE_EXTRA_CA_CERTS",
   ],
   [/^(ERR_SSL_|ERR_TLS_|EPROTO)/, 'The TLS handshake failed: the port may not speak https'],
   [/^UND_ERR_HEADERS_OVERFLOW$/, "The answer's headers were too long"],
@@ -27,6 +28,7 @@ export const wasDisconnected = (error: unknown): boolean =>
 /** Why a request to a user's address failed, in plain words. */
 export function describeFailure(error: unknown): string {
   if (error instanceof AddressRefusedError) return `The address was refused: ${error.message}`;
+  if (error instanceof ProxyError) return error.message;
   const { code, name, message } = error as NodeJS.ErrnoException;
   // undici meets a status under 100, a 101 or a stray answer with an assertion, or with a socket error of its own.
   const malformed = name === 'HTTPParserError' || code === 'ERR_ASSERTION' || /^bad (response|upgrade)$/.test(message);

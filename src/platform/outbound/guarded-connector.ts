@@ -1,53 +1,99 @@
-import { isIP, type LookupFunction, type Socket } from 'node:net';
+import { once } from 'node:events';
+import { connect, type Socket } from 'node:net';
+import type { TLSSocket } from 'node:tls';
+import { LRUCache } from 'lru-cache';
 import { buildConnector } from 'undici';
+import { HOUR, MINUTE, systemClock } from '../clock.js';
 import type { CheckedAddresses } from './checked-addresses.js';
-import { passOverContinue } from './pass-over-continue.js';
+import { Http2Error, type Http2Sessions, SwitchToHttp2 } from './http2-sessions.js';
+import { openTunnel, type ProxySettings, proxyFor } from './proxy.js';
+import { CONNECT_TIMEOUT, type Dial, raceAddresses } from './race-addresses.js';
+import { watchStatusLines } from './status-lines.js';
 
-const CONNECT_TIMEOUT = 30_000;
+type Target = buildConnector.Options;
 
 const errorsAfterUse = new WeakSet<Error>();
 
-/** Whether the error ended a socket from which something had already been read. */
-export const endedUsedSocket = (error: Error): boolean => errorsAfterUse.has(error);
+/** Whether the error ended a connection on which something had already been answered. */
+export const endedUsedSocket = (error: Error): boolean =>
+  error instanceof Http2Error ? error.maybeStale : errorsAfterUse.has(error);
 
-/** Opens sockets only to addresses that passed the check: the check's answer is the socket's look-up. */
-export function createGuardedConnector(checkedAddresses: CheckedAddresses): buildConnector.connector {
-  const connectorFor = (protocol: string): buildConnector.connector => {
-    const lookup: LookupFunction = (hostname, _options, callback) => {
-      checkedAddresses(hostname, protocol).then(
-        (addresses) =>
-          callback(
-            null,
-            addresses.map((address) => ({ address, family: isIP(address) })),
-          ),
-        (error) => callback(error, []),
-      );
+/**
+ * Opens sockets only to addresses that passed the check. A proxy is given such an address too, and never the name,
+ * which it might resolve to another.
+ *
+ * HTTP/2 is offered only to a host that does not agree to HTTP/1.1, which is cheaper and keeps the case of headers.
+ */
+export function createGuardedConnector(
+  checkedAddresses: CheckedAddresses,
+  proxy: ProxySettings,
+  http2: Http2Sessions,
+): buildConnector.connector {
+  const handshakes = {
+    http1: buildConnector({ timeout: CONNECT_TIMEOUT }),
+    either: buildConnector({ timeout: CONNECT_TIMEOUT, allowH2: true }),
+  };
+  const declinedHttp1 = new LRUCache<string, true>({ max: 10_000, ttl: HOUR });
+
+  const openTcp = async ({ hostname, protocol, port: givenPort }: Target): Promise<Socket> => {
+    const port = Number(givenPort) || (protocol === 'https:' ? 443 : 80);
+    const dial: Dial = (address, signal) => {
+      const proxyUrl = proxyFor(proxy, hostname, address);
+      return proxyUrl ? openTunnel(proxyUrl, address, port, signal) : connectDirectly(address, port, signal);
     };
-    // With autoSelectFamily, Node always asks the look-up for a list.
-    return buildConnector({ lookup, autoSelectFamily: true, timeout: CONNECT_TIMEOUT } as buildConnector.BuildOptions);
+    const socket = await raceAddresses(await checkedAddresses(hostname, protocol), dial, systemClock);
+    return socket.setNoDelay(true).setKeepAlive(true, MINUTE);
   };
-  const secure = connectorFor('https:');
-  const plain = connectorFor('http:');
 
-  return (options, callback) => {
-    const connect = (): void =>
-      (options.protocol === 'https:' ? secure : plain)(options, (...result) => {
-        if (result[1]) {
-          noteErrorsAfterUse(result[1]);
-          passOverContinue(result[1]);
-        }
-        callback(...result);
-      });
-    // Node calls no look-up for an IP literal, so that one is checked here.
-    if (!isIP(options.hostname)) return connect();
-    checkedAddresses(options.hostname, options.protocol)
-      .then(connect)
-      .catch((error: Error) => callback(error, null));
+  const openTls = async (target: Target, handshake: buildConnector.connector): Promise<TLSSocket> => {
+    const httpSocket = await openTcp(target);
+    return new Promise((resolve, reject) =>
+      handshake({ ...target, httpSocket }, (error, socket) => (error ? reject(error) : resolve(socket as TLSSocket))),
+    );
   };
+
+  const negotiate = async (target: Target, origin: string): Promise<TLSSocket> => {
+    if (!declinedHttp1.has(origin)) {
+      const socket = await openTls(target, handshakes.http1).catch((error: NodeJS.ErrnoException) => {
+        if (error.code !== 'ERR_SSL_TLSV1_ALERT_NO_APPLICATION_PROTOCOL') throw error;
+      });
+      if (socket?.alpnProtocol) return socket;
+      // Choosing no protocol is what an old server does, and also some that speak only HTTP/2.
+      socket?.destroy();
+      declinedHttp1.set(origin, true);
+    }
+    return openTls(target, handshakes.either);
+  };
+
+  const open = async (target: Target): Promise<Socket> => {
+    const origin = `${target.protocol}//${target.host}`;
+    const isSecure = target.protocol === 'https:';
+    const socket = await (isSecure ? negotiate(target, origin) : openTcp(target));
+    if (isSecure ? (socket as TLSSocket).alpnProtocol === 'h2' : declinedHttp1.has(origin)) {
+      http2.adopt(origin, socket, () => declinedHttp1.delete(origin));
+      throw new SwitchToHttp2();
+    }
+    // A proxy's answer to CONNECT has been read from this socket.
+    const { bytesRead } = socket;
+    socket.on('error', (error) => socket.bytesRead > bytesRead && errorsAfterUse.add(error));
+    const onHttp2 = (): void => {
+      declinedHttp1.set(origin, true);
+      socket.destroy(new SwitchToHttp2());
+    };
+    // Without TLS there is no handshake, so only the first answer tells the protocol.
+    watchStatusLines(socket, isSecure ? undefined : onHttp2);
+    return socket;
+  };
+
+  return (target, callback) =>
+    void open(target).then(
+      (socket) => callback(null, socket),
+      (error: Error) => callback(error, null),
+    );
 }
 
-function noteErrorsAfterUse(socket: Socket): void {
-  socket.on('error', (error) => {
-    if (socket.bytesRead > 0) errorsAfterUse.add(error);
-  });
+async function connectDirectly(host: string, port: number, signal: AbortSignal): Promise<Socket> {
+  const socket = connect({ host, port, signal });
+  await once(socket, 'connect');
+  return socket;
 }

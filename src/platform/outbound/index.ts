@@ -1,12 +1,16 @@
 import { Agent } from 'undici';
 import { type Clock, systemClock } from '../clock.js';
 import { AddressRefusedError, checkProtocol, createAddressPolicy } from './address-policy.js';
-import { createCheckedAddresses, type Resolve } from './checked-addresses.js';
+import { createCheckedAddresses } from './checked-addresses.js';
 import { createGuardedConnector } from './guarded-connector.js';
+import { Http2Sessions } from './http2-sessions.js';
+import { createNameResolver, type Resolve } from './name-resolver.js';
 import { type Post, type PostResult, post } from './post.js';
+import { type ProxySettings, proxyFor } from './proxy.js';
 import { download, type OutboundRequest, type OutboundResponse, request } from './request.js';
 
 export { describeFailure } from './describe-failure.js';
+export { createAgents, type ProxySettings, proxyFor } from './proxy.js';
 export { readRetryAfter } from './retry-after.js';
 export { splitCredentials } from './split-credentials.js';
 export { AddressRefusedError, type OutboundRequest, type OutboundResponse, type PostResult, type Resolve };
@@ -23,20 +27,33 @@ export interface Outbound {
   /** A GET that follows redirects, each through the guard. */
   download(url: string | URL, options: { signal: AbortSignal }): Promise<OutboundResponse & { url: URL }>;
   post(request: Post): Promise<PostResult>;
+  /** The proxy's URL for one of the operator's own servers, which the guard does not cover. */
+  proxyFor(host: string): string | undefined;
   close(): Promise<void>;
 }
 
-export interface OutboundOptions {
+export interface OutboundOptions extends ProxySettings {
   allowNetworks: string[];
   resolve?: Resolve;
   clock?: Clock;
 }
 
-export function createOutbound({ allowNetworks, resolve, clock = systemClock }: OutboundOptions): Outbound {
+export function createOutbound({
+  allowNetworks,
+  resolve = createNameResolver(),
+  clock = systemClock,
+  ...proxy
+}: OutboundOptions): Outbound {
   const checkedAddresses = createCheckedAddresses(createAddressPolicy(allowNetworks), resolve);
+  const http2 = new Http2Sessions();
   // Every caller has a deadline of its own, for the whole exchange.
-  const options = { connect: createGuardedConnector(checkedAddresses), headersTimeout: 0, bodyTimeout: 0 };
-  const pooled = new Agent(options);
+  const options = {
+    connect: createGuardedConnector(checkedAddresses, proxy, http2),
+    headersTimeout: 0,
+    bodyTimeout: 0,
+  };
+  const agent = new Agent(options);
+  const pooled = agent.compose(http2.interceptor);
   const unpooled = new Agent({ ...options, pipelining: 0 });
   const transport = { pooled, unpooled, clock };
 
@@ -44,6 +61,7 @@ export function createOutbound({ allowNetworks, resolve, clock = systemClock }: 
     request: (address, message) => request(transport, address, message),
     download: (address, message) => download(transport, address, message),
     post: (message) => post(pooled, unpooled, message),
+    proxyFor: (host) => proxyFor(proxy, host),
     async checkUrl(address) {
       const url = new URL(address);
       checkProtocol(url);
@@ -55,7 +73,8 @@ export function createOutbound({ allowNetworks, resolve, clock = systemClock }: 
       });
     },
     async close() {
-      await Promise.all([pooled.destroy(), unpooled.destroy()]);
+      http2.destroy();
+      await Promise.all([agent.destroy(), unpooled.destroy()]);
     },
   };
 }

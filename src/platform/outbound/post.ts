@@ -2,6 +2,7 @@ import type { Dispatcher } from 'undici';
 import type { Clock } from '../clock.js';
 import { describeFailure } from './describe-failure.js';
 import { endedUsedSocket } from './guarded-connector.js';
+import { SwitchToHttp2 } from './http2-sessions.js';
 import { firstValue } from './request.js';
 
 export interface Post {
@@ -26,6 +27,7 @@ const DRAIN_BYTES = 64 * 1024;
 /** Uses undici's handler interface, since streams and abort signals would double the cost of a delivery. */
 export function post(pooled: Dispatcher, unpooled: Dispatcher, request: Post): Promise<PostResult> {
   const { origin, path, headers, body, timeout, keepBytes, clock } = request;
+  const options = { origin, path, method: 'POST', headers, body };
   return new Promise((resolve) => {
     const chunks: Buffer[] = [];
     let received = 0;
@@ -61,6 +63,7 @@ export function post(pooled: Dispatcher, unpooled: Dispatcher, request: Post): P
       },
       onResponseStart(_controller, code, responseHeaders) {
         if (code < 200) return;
+        mayResend = false;
         status = code;
         retryAfter = firstValue(responseHeaders['retry-after']);
       },
@@ -72,13 +75,14 @@ export function post(pooled: Dispatcher, unpooled: Dispatcher, request: Post): P
       onResponseEnd: () => end(''),
       onResponseError(_controller, error) {
         if (ended) return;
+        if (error instanceof SwitchToHttp2) return void pooled.dispatch(options, handler);
         // A receiver may close an idle connection just as we reuse it. That is no failure of theirs.
         if (mayResend && endedUsedSocket(error) && error.name !== 'HTTPParserError') {
           mayResend = false;
-          unpooled.dispatch({ origin, path, method: 'POST', headers, body }, handler);
+          unpooled.dispatch(options, handler);
         } else end(describeFailure(error));
       },
     };
-    pooled.dispatch({ origin, path, method: 'POST', headers, body }, handler);
+    pooled.dispatch(options, handler);
   });
 }

@@ -4,6 +4,7 @@ import { type Clock, SECOND, sleep } from '../clock.js';
 import { checkProtocol } from './address-policy.js';
 import { ACCEPT_ENCODING, compressionsIn, decompress } from './content-encoding.js';
 import { wasDisconnected } from './describe-failure.js';
+import { SwitchToHttp2 } from './http2-sessions.js';
 import { readRetryAfter } from './retry-after.js';
 import { splitCredentials } from './split-credentials.js';
 
@@ -46,8 +47,11 @@ export async function request(
   checkProtocol(url);
   const path = url.pathname + url.search;
   const options = { origin: url.origin, path, method, headers: headersToSend(headers, authorization), body, signal };
-  const send = async (dispatcher: Dispatcher): Promise<OutboundResponse> =>
-    readResponse(await dispatcher.request(options), signal);
+  const send = (dispatcher: Dispatcher): Promise<OutboundResponse> =>
+    untilAborted(dispatcher.request(options), signal).then(
+      (response) => readResponse(response, signal),
+      (error: unknown) => (error instanceof SwitchToHttp2 ? send(pooled) : Promise.reject(error)),
+    );
   if (!IDEMPOTENT.has(method.toUpperCase())) return send(unpooled);
 
   const response = await send(pooled).catch((error: unknown) => {
@@ -76,6 +80,16 @@ export async function download(
     url = new URL(location, url);
   }
   throw new Error(`there were more than ${MAX_REDIRECTS} redirects.`);
+}
+
+/** undici heeds a signal only once it has connected, and a look-up or a connection can take half a minute. */
+function untilAborted<Value>(work: Promise<Value>, signal: AbortSignal): Promise<Value> {
+  return new Promise((resolve, reject) => {
+    const onAbort = (): void => reject(signal.reason);
+    if (signal.aborted) onAbort();
+    signal.addEventListener('abort', onAbort);
+    void work.then(resolve, reject).finally(() => signal.removeEventListener('abort', onAbort));
+  });
 }
 
 export const firstValue = (header: string | string[] | undefined): string | undefined =>

@@ -1,0 +1,105 @@
+import { Resolver } from 'node:dns/promises';
+import { readFileSync, statSync } from 'node:fs';
+import { isIP } from 'node:net';
+import { SECOND, systemClock } from '../clock.js';
+
+export type Resolve = (hostname: string) => Promise<string[]>;
+
+export interface ResolverSources {
+  hostsPath?: string;
+  resolvConfPath?: string;
+  /** In place of the system's name servers. */
+  servers?: string[];
+}
+
+/** Each try waits about twice as long as the one before. */
+const QUERY_OPTIONS = { timeout: 2 * SECOND, tries: 4 };
+/** Some name servers never answer a question for IPv6. */
+const IPV6_GRACE = SECOND / 4;
+const NO_SUCH_NAME = /^(ENOTFOUND|ENODATA|EBADNAME)$/;
+/** As in the C library, an answer that says no leads on to the next search domain, and silence ends the search. */
+const ANSWERED = /^(ENOTFOUND|ENODATA|EBADNAME|ESERVFAIL|EREFUSED)$/;
+
+/**
+ * Finds a name in the hosts file, and then in DNS under the search domains. `dns.lookup` does the same, but on two
+ * threads that the whole process shares, so two slow names would hold up all others. These queries wait on sockets.
+ */
+export function createNameResolver(sources: ResolverSources = {}): Resolve {
+  const hosts = watchTable(sources.hostsPath ?? '/etc/hosts', readHosts);
+  const searchRules = watchTable(sources.resolvConfPath ?? '/etc/resolv.conf', readSearchRules);
+  return async (hostname) => {
+    const listed = hosts().get(hostname.toLowerCase().replace(/\.$/, ''));
+    if (listed) return listed;
+    // A shared resolver would hold one name's timeouts against the name server, and learn to give up early from others.
+    const resolver = new Resolver(QUERY_OPTIONS);
+    if (sources.servers) resolver.setServers(sources.servers);
+    const failures: NodeJS.ErrnoException[] = [];
+    for (const name of namesToTry(hostname, searchRules())) {
+      try {
+        return await queryAddresses(resolver, name);
+      } catch (error) {
+        failures.push(error as NodeJS.ErrnoException);
+        if (!ANSWERED.test(String(failures.at(-1)?.code))) break;
+      }
+    }
+    // The codes are those of `dns.lookup`. A name server's own ECONNREFUSED would be taken for the host's.
+    const code = failures.every((failure) => NO_SUCH_NAME.test(String(failure.code))) ? 'ENOTFOUND' : 'EAI_AGAIN';
+    throw Object.assign(new Error(`${code} ${hostname}`, { cause: failures.at(-1) }), { code });
+  };
+}
+
+async function queryAddresses(resolver: Resolver, name: string): Promise<string[]> {
+  const answer = (query: Promise<string[]>): Promise<string[] | NodeJS.ErrnoException> => query.catch((error) => error);
+  const ipv6Query = answer(resolver.resolve6(name));
+  const ipv4 = await answer(resolver.resolve4(name));
+  const keepWaiting = Array.isArray(ipv4) ? systemClock.after(IPV6_GRACE, () => resolver.cancel()) : undefined;
+  const answers = [ipv4, await ipv6Query];
+  keepWaiting?.();
+  const addresses = answers.filter((one) => Array.isArray(one)).flat();
+  if (addresses.length > 0) return addresses;
+  throw Array.isArray(ipv4) ? Object.assign(new Error(`${name} has no address`), { code: 'ENODATA' }) : ipv4;
+}
+
+interface SearchRules {
+  domains: string[];
+  /** A name with fewer dots is tried under the search domains first. */
+  ndots: number;
+}
+
+function namesToTry(hostname: string, { domains, ndots }: SearchRules): string[] {
+  if (hostname.endsWith('.')) return [hostname];
+  const qualified = domains.map((domain) => `${hostname}.${domain}`);
+  return hostname.split('.').length > ndots ? [hostname, ...qualified] : [...qualified, hostname];
+}
+
+function readSearchRules(lines: string[][]): SearchRules {
+  const domains = lines.findLast(([keyword]) => keyword === 'search' || keyword === 'domain')?.slice(1) ?? [];
+  const options = lines.filter(([keyword]) => keyword === 'options').flat();
+  const ndots = options.findLast((option) => /^ndots:\d+$/.test(option))?.split(':')[1] ?? 1;
+  return { domains: domains.filter((domain) => domain !== '.'), ndots: Number(ndots) };
+}
+
+function readHosts(lines: string[][]): Map<string, string[]> {
+  const hosts = new Map<string, string[]>();
+  for (const [address = '', ...names] of lines) {
+    for (const name of isIP(address) ? names : []) hosts.set(name, [...(hosts.get(name) ?? []), address]);
+  }
+  return hosts;
+}
+
+/** A file's lines as lower-case words, parsed again whenever it has changed. A file that cannot be read is empty. */
+function watchTable<Table>(path: string, parse: (lines: string[][]) => Table): () => Table {
+  let known: { version: string; table: Table } | undefined;
+  return () => {
+    try {
+      const { ino, size, mtimeMs } = statSync(path);
+      const version = `${ino} ${size} ${mtimeMs}`;
+      if (known?.version === version) return known.table;
+      const lines = readFileSync(path, 'utf8').toLowerCase().split('\n');
+      known = { version, table: parse(lines.map((line) => line.replace(/[#;].*/, '').match(/\S+/g) ?? [])) };
+      return known.table;
+    } catch {
+      return parse([]);
+    }
+  };
+}
