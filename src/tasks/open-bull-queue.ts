@@ -1,28 +1,33 @@
-import { Queue as BullQueue, createPostgresBackend, DEFAULT_SCHEMA, runMigrations, Worker } from 'bullmq';
+import { Queue as BullQueue, createPostgresBackend, DEFAULT_SCHEMA, type Job, runMigrations, Worker } from 'bullmq';
 import type pg from 'pg';
-import { SECOND } from '../platform/clock.js';
+import { SECOND, systemClock } from '../platform/clock.js';
 import { reachPostgres } from '../platform/database/index.js';
+import { newId } from '../platform/new-id.js';
+import type { Platform } from '../platform/platform.js';
+import { repeat } from '../platform/repeat.js';
 import { StartError } from '../platform/start-error.js';
 import { isTaken } from './conditions.js';
-import { type Lane, laneOf } from './lanes.js';
-import type { Queue, QueueParts } from './queue.js';
+import type { Lane } from './lanes.js';
+import type { Queue, StartTask } from './queue.js';
 import type { TaskRow } from './tables.js';
 
-/** A silent node's task goes to another after its lock and at most two checks: within 20 s. */
-const TAKE_OVER = { lockDuration: 10 * SECOND, lockRenewTime: 3 * SECOND, stalledInterval: 4 * SECOND };
-/** Beside the one on which each lane listens. */
+/** A silent node's task goes to another after its lock, at most two checks and a poll: within 20 s. */
+const TAKE_OVER = { lockDuration: 10 * SECOND, stalledInterval: 4 * SECOND, maxStalledCount: 1000 };
+const RENEW_INTERVAL = 3 * SECOND;
+/** Beside the one that each lane's worker keeps. */
 const QUERY_CONNECTIONS = 4;
 
-/** BullMQ shares taken tasks among the nodes, and moves those of a node that falls silent. Our rows keep the rest. */
-export async function openBullQueue(url: string, { platform, lanes, runs, onRoom }: QueueParts): Promise<Queue> {
+/**
+ * Each running task is a BullMQ job that its node keeps locked. If the node stops renewing its locks, BullMQ offers the
+ * jobs again. Jobs are fetched by hand, because a node's room depends on whose task it is, which BullMQ cannot know.
+ */
+export async function openBullQueue(url: string, platform: Platform, lanes: Lane[], start: StartTask): Promise<Queue> {
   const { database, log } = platform;
   const onError = (error: Error): void => log.warn({ err: error }, 'The task queue met an error; it will go on');
   const server = await reachPostgres(url, log);
   const pool = server.pool({
     size: lanes.length + QUERY_CONNECTIONS,
     settings: `set search_path = ${DEFAULT_SCHEMA}; set idle_in_transaction_session_timeout = '10s'`,
-    // A worker pauses only after ECONNREFUSED. After any other error it asks for its next job at once.
-    failureDelay: SECOND,
   });
   const disconnect = (): Promise<void> => pool.end().finally(() => server.close());
   await migrateQueue(pool).catch(async (error) => {
@@ -30,57 +35,88 @@ export async function openBullQueue(url: string, { platform, lanes, runs, onRoom
     throw error;
   });
 
-  const options = { connection: pool };
+  const token = newId('node');
   const defaultJobOptions = { removeOnComplete: true, removeOnFail: true };
-  const queues = new Map(
-    lanes.map((lane) => [
-      lane,
-      new BullQueue(lane.name, { ...options, defaultJobOptions }, createPostgresBackend).on('error', onError),
-    ]),
-  );
-  const queueOf = (lane: Lane): NonNullable<ReturnType<typeof queues.get>> => queues.get(lane) as never;
+  const bullLanes = lanes.map((lane) => ({
+    lane,
+    queue: new BullQueue(lane.name, { connection: pool, defaultJobOptions }, createPostgresBackend),
+    worker: new Worker(lane.name, null, { connection: pool, ...TAKE_OVER }, createPostgresBackend),
+    /** The jobs that this node runs, by id. */
+    locked: new Set<string>(),
+  }));
+  type BullLane = (typeof bullLanes)[number];
+  for (const { queue, worker } of bullLanes) {
+    queue.on('error', onError);
+    worker.on('error', onError);
+  }
   // Each remembers a failed first connection for good, so that must fail the start.
-  await Promise.all([...queues.values()].map((queue) => queue.waitUntilReady()));
+  await Promise.all(bullLanes.flatMap(({ queue, worker }) => [queue.waitUntilReady(), worker.waitUntilReady()]));
+  await Promise.all(bullLanes.map(({ worker }) => worker.startStalledCheckTimer()));
 
-  const workers = lanes.map((lane) => {
-    const run = async ({ id = '' }: { id?: string }): Promise<void> => {
-      onRoom(lane);
-      const row = await database.db.selectFrom('tasks').selectAll().where('taken', '=', id).executeTakeFirst();
-      if (row) await runs.run(row);
-    };
-    const settings = {
-      ...options,
-      ...TAKE_OVER,
-      concurrency: lane.slots,
-      maxStalledCount: 1000,
-      runRetryDelay: SECOND,
-    };
-    return new Worker(lane.name, run, settings, createPostgresBackend).on('error', onError);
+  // BullMQ's locks run on real time.
+  const stopRenewing = repeat({ clock: systemClock, log }, 'renew the locks of tasks', RENEW_INTERVAL, async () => {
+    for (const { worker, locked } of bullLanes.filter((each) => each.locked.size > 0)) {
+      await worker.extendJobLocks([...locked], Array(locked.size).fill(token), TAKE_OVER.lockDuration);
+    }
   });
-  await Promise.all(workers.map((worker) => worker.waitUntilReady()));
 
-  // BullMQ ignores a job whose id it holds, and a job whose row is no longer taken under that id does nothing.
-  const add = async (lane: Lane, rows: TaskRow[]): Promise<void> => {
+  /** BullMQ ignores a job whose id it holds. */
+  async function enqueue({ queue }: BullLane, rows: TaskRow[]): Promise<void> {
     if (rows.length === 0) return;
-    await queueOf(lane).addBulk(rows.map(({ kind, taken }) => ({ name: kind, data: {}, opts: { jobId: `${taken}` } })));
-  };
+    await queue.addBulk(rows.map(({ kind, taken }) => ({ name: kind, data: {}, opts: { jobId: `${taken}` } })));
+  }
+
+  const completing = new Set<Promise<unknown>>();
+  function complete(job: Job): void {
+    const completed = job.moveToCompleted(null, token, false).catch(onError);
+    completing.add(completed);
+    void completed.then(() => completing.delete(completed));
+  }
+
+  /** Returns the id of the job that was waiting, if there was one. */
+  async function startNext({ lane, worker, locked }: BullLane): Promise<string | undefined> {
+    const job = await worker.getNextJob(token, { block: false });
+    const id = job?.id;
+    if (id === undefined) return undefined;
+    const row = await database.db.selectFrom('tasks').selectAll().where('taken', '=', id).executeTakeFirst();
+    // Its lock lapsed while the database was away, and the run that is under way has it again.
+    if (locked.has(id)) return id;
+    locked.add(id);
+    void (row ? start(lane, row) : Promise.resolve()).then(() => {
+      locked.delete(id);
+      complete(job);
+    });
+    return id;
+  }
 
   return {
-    add,
-    room: async (lane) => lane.slots - (await queueOf(lane).getWaitingCount()),
-    async reconcile() {
+    async add(lane, rows) {
+      const bullLane = bullLanes.find((each) => each.lane === lane) as BullLane;
+      await enqueue(bullLane, rows);
+      const unstarted = new Set(rows.map(({ taken }) => taken));
+      while (unstarted.size > 0) {
+        const id = await startNext(bullLane);
+        if (id === undefined) return false;
+        unstarted.delete(id);
+      }
+      return true;
+    },
+    async recover() {
+      // A node may have died between taking a task and enqueuing it.
       const taken = await database.db.selectFrom('tasks').selectAll().where(isTaken).execute();
-      for (const lane of lanes) {
-        await add(
-          lane,
-          taken.filter((row) => laneOf(lanes, row) === lane),
+      for (const bullLane of bullLanes) {
+        const { lane, locked } = bullLane;
+        await enqueue(
+          bullLane,
+          taken.filter((row) => lane.kinds.includes(row.kind) && !locked.has(`${row.taken}`)),
         );
+        while (await startNext(bullLane));
       }
     },
-    async close(runsEnded) {
-      await Promise.all([...workers.map((worker) => worker.pause(true)), runsEnded]);
-      await Promise.all(workers.map((worker) => worker.close(runs.size > 0)));
-      await Promise.all([...queues.values()].map((queue) => queue.close()));
+    async close() {
+      await stopRenewing();
+      await Promise.all(completing);
+      await Promise.all(bullLanes.flatMap(({ queue, worker }) => [worker.close(), queue.close()]));
       await disconnect();
     },
   };

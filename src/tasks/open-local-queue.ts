@@ -1,26 +1,15 @@
+import type { Database } from '../platform/database/index.js';
 import { isTaken } from './conditions.js';
-import type { Lane } from './lanes.js';
-import type { Queue, QueueParts } from './queue.js';
+import type { Queue, StartTask } from './queue.js';
 
-/** The pool of a node that is alone. */
-export async function openLocalQueue({ platform, runs, onRoom }: QueueParts): Promise<Queue> {
+/** The queue of a node that is alone. */
+export async function openLocalQueue(database: Database, start: StartTask): Promise<Queue> {
   // Whatever is taken was running when the last process ended.
-  await platform.database.write('tasks', ({ db }) =>
-    db.updateTable('tasks').set({ taken: null }).where(isTaken).execute(),
-  );
-  const running = new Map<Lane, number>();
-  const count = (lane: Lane): number => running.get(lane) ?? 0;
+  await database.write('tasks', ({ db }) => db.updateTable('tasks').set({ taken: null }).where(isTaken).execute());
   return {
-    room: async (lane) => lane.slots - count(lane),
     async add(lane, rows) {
-      running.set(lane, count(lane) + rows.length);
-      for (const row of rows) {
-        // The slot is free before the end is stored, so that this and taking the next task share a commit.
-        void runs.run(row, () => {
-          running.set(lane, count(lane) - 1);
-          onRoom(lane);
-        });
-      }
+      for (const row of rows) void start(lane, row);
+      return true;
     },
   };
 }

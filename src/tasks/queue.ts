@@ -1,22 +1,17 @@
-import type { Platform } from '../platform/platform.js';
 import type { Lane } from './lanes.js';
-import type { Runs } from './runs.js';
 import type { TaskRow } from './tables.js';
 
-/** What runs the tasks that were taken. It is kept short, so that whose turn it is gets decided as late as can be. */
-export interface Queue {
-  /** How many more tasks the lane wants now. */
-  room(lane: Lane): Promise<number>;
-  add(lane: Lane, rows: TaskRow[]): Promise<void>;
-  /** Makes sure that every taken task is in the queue. */
-  reconcile?(): Promise<void>;
-  /** Starts no more runs, and closes once `runsEnded` has resolved. */
-  close?(runsEnded: Promise<void>): Promise<void>;
-}
+/** Resolves when the end of the run is stored. Never rejects. */
+export type StartTask = (lane: Lane, row: TaskRow) => Promise<void>;
 
-export interface QueueParts {
-  platform: Platform;
-  lanes: Lane[];
-  runs: Runs;
-  onRoom(lane: Lane): void;
+/**
+ * Makes sure that a task which was taken runs, even if the node that took it dies. It is given only what can start now,
+ * so that one account's backlog cannot delay another's.
+ */
+export interface Queue {
+  /** Starts the tasks, without waiting for their ends. Resolves with false if another node got some of them. */
+  add(lane: Lane, rows: TaskRow[]): Promise<boolean>;
+  /** Starts the tasks of nodes that have fallen silent. */
+  recover?(): Promise<void>;
+  close?(): Promise<void>;
 }

@@ -27,16 +27,17 @@ export class Runs {
   }
 
   /** Runs a task that was taken, and stores how it ended. Never rejects. `onHandled` comes between the two. */
-  run(row: TaskRow, onHandled?: () => void): Promise<void> {
-    const giveUp = new AbortController();
-    const run = this.#handle(row, giveUp.signal).then(async (outcome) => {
-      const stored = this.#store(row, outcome);
-      onHandled?.();
+  run(row: TaskRow, onHandled: () => void): Promise<void> {
+    return this.#track(async (signal) => {
+      const stored = this.#store(row, await this.#handle(row, signal));
+      onHandled();
       await stored;
-      this.#underWay.delete(giveUp);
     });
-    this.#underWay.set(giveUp, run);
-    return run;
+  }
+
+  /** Returns a task that was taken to its place in its line. */
+  putBack(row: TaskRow): Promise<void> {
+    return this.#track(() => this.#store(row, 'not run'));
   }
 
   async stop(): Promise<void> {
@@ -45,6 +46,13 @@ export class Runs {
     await atMost(this.platform.clock, TIME_TO_FINISH, ended());
     for (const giveUp of this.#underWay.keys()) giveUp.abort(new Error('The server is stopping'));
     await atMost(this.platform.clock, TIME_TO_ABORT, ended());
+  }
+
+  #track(work: (signal: AbortSignal) => Promise<void>): Promise<void> {
+    const giveUp = new AbortController();
+    const run = work(giveUp.signal).finally(() => this.#underWay.delete(giveUp));
+    this.#underWay.set(giveUp, run);
+    return run;
   }
 
   async #handle(row: TaskRow, signal: AbortSignal): Promise<Outcome> {
@@ -68,7 +76,8 @@ export class Runs {
     const { database, clock, log } = this.platform;
     for (;;) {
       try {
-        return await database.write('tasks ended', (tx) => endRun(tx, row, outcome));
+        // By account, since this waits for any write of that account which has touched the row.
+        return await database.write(`tasks of ${row.account_id}`, (tx) => endRun(tx, row, outcome));
       } catch (error) {
         log.warn({ err: error, kind: row.kind, subject: row.subject_id }, 'Could not store the end of a task');
         // The row is still taken, so the next start or another node runs it again.

@@ -10,7 +10,7 @@ const idOf = (kind: string, subjectId: string): string => `${kind} ${subjectId}`
 
 export async function scheduleTasks(tx: Transaction, tasks: Task[], now: number): Promise<void> {
   const byId = new Map<string, Omit<TaskRow, 'taken'>>();
-  for (const { kind, subjectId, accountId, runAt = now, bulk = false } of tasks) {
+  for (const { kind, subjectId, accountId, runAt = now, priority = 0 } of tasks) {
     const id = idOf(kind, subjectId);
     const due = runAt <= now;
     byId.set(id, {
@@ -18,7 +18,7 @@ export async function scheduleTasks(tx: Transaction, tasks: Task[], now: number)
       kind,
       subject_id: subjectId,
       account_id: accountId,
-      bulk: Number(bulk),
+      priority,
       turn: newId('turn'),
       run_at: Math.ceil(runAt),
       due: Number(due),
@@ -34,7 +34,7 @@ export async function scheduleTasks(tx: Transaction, tasks: Task[], now: number)
       // `taken` stays, so that the new task waits for a run of the old one to end.
       .onConflict((conflict) =>
         conflict.column('id').doUpdateSet(({ ref }) => ({
-          bulk: ref('excluded.bulk'),
+          priority: ref('excluded.priority'),
           turn: ref('excluded.turn'),
           run_at: ref('excluded.run_at'),
           due: ref('excluded.due'),

@@ -1,11 +1,12 @@
 import { SECOND } from '../platform/clock.js';
+import { mayStart } from '../platform/fair-share.js';
 import type { Platform } from '../platform/platform.js';
 import { repeat } from '../platform/repeat.js';
 import { type Chore, createChore } from './create-chore.js';
 import { fireTimers } from './fire-timers.js';
 import { type Lane, lanesFor } from './lanes.js';
 import { openLocalQueue } from './open-local-queue.js';
-import type { QueueParts } from './queue.js';
+import type { StartTask } from './queue.js';
 import { Runs } from './runs.js';
 import { TASKS_DUE, TIMER_SET } from './tables.js';
 import { createTaker } from './take-tasks.js';
@@ -13,7 +14,7 @@ import type { TaskHandler } from './tasks.js';
 
 export interface TaskSettings {
   databaseUrl?: string | undefined;
-  /** How many single tasks of the `pdf` pool run at once on this node, and how many bulk ones beside them. */
+  /** The slots of the `pdf` pool on this node. */
   pdfConcurrency: number;
 }
 
@@ -27,7 +28,7 @@ export interface Worker {
 /** Only the safety net: a commit wakes the worker. */
 const POLL_INTERVAL = 2 * SECOND;
 
-/** Moves tasks from our table to the queue as it has room, and runs those that the queue gives this node. */
+/** Takes tasks from our table as this node's slots come free, and runs them through the queue. */
 export async function startWorker(
   platform: Platform,
   { databaseUrl, pdfConcurrency }: TaskSettings,
@@ -37,17 +38,25 @@ export async function startWorker(
   const lanes = lanesFor(handlers, pdfConcurrency);
   const runs = new Runs(platform, handlers);
   const feeders = new Map<Lane, Chore>();
-  const parts: QueueParts = { platform, lanes, runs, onRoom: (lane) => feeders.get(lane)?.wake() };
+  const start: StartTask = async (lane, row) => {
+    const claim = { accountId: row.account_id, priority: row.priority };
+    // The queue may hand over a task that another node took.
+    if (!mayStart(claim, lane.running, lane.slots)) return runs.putBack(row);
+    lane.running.push(claim);
+    // The slot is free before the end is stored, so that this and taking the next task can share a commit.
+    return runs.run(row, () => {
+      lane.running.splice(lane.running.indexOf(claim), 1);
+      feeders.get(lane)?.wake();
+    });
+  };
   const queue = databaseUrl
-    ? await (await import('./open-bull-queue.js')).openBullQueue(databaseUrl, parts)
-    : await openLocalQueue(parts);
+    ? await (await import('./open-bull-queue.js')).openBullQueue(databaseUrl, platform, lanes, start)
+    : await openLocalQueue(database, start);
 
   for (const lane of lanes) {
     const take = createTaker(database, lane);
     const feeder = createChore(log, 'hand out tasks', async () => {
-      const room = await queue.room(lane);
-      const rows = room > 0 ? await take(room) : [];
-      if (rows.length > 0) await queue.add(lane, rows);
+      for await (const rows of take()) if (!(await queue.add(lane, rows))) feeder.wake();
     });
     feeders.set(lane, feeder);
   }
@@ -62,12 +71,12 @@ export async function startWorker(
 
   const poll = async (): Promise<void> => {
     for (const chore of chores) chore.wake();
-    await queue.reconcile?.();
+    await queue.recover?.();
   };
   const stopListening = [
     database.signals.on(TIMER_SET, timers.wake),
     database.signals.on(TASKS_DUE, (kind) => {
-      for (const [{ sources }, feeder] of feeders) if (sources.some((source) => source.kind === kind)) feeder.wake();
+      for (const [{ kinds }, feeder] of feeders) if (kinds.includes(kind)) feeder.wake();
     }),
     repeat(platform, 'look for tasks', POLL_INTERVAL, poll),
   ];
@@ -78,8 +87,8 @@ export async function startWorker(
     async stop() {
       await Promise.all([...chores.map((chore) => chore.stop()), ...stopListening.map((stopOne) => stopOne())]);
       cancelTimer();
-      const runsEnded = runs.stop();
-      await Promise.all([runsEnded, queue.close?.(runsEnded)]);
+      await runs.stop();
+      await queue.close?.();
     },
   };
 }

@@ -4,7 +4,7 @@ export interface TaskRow {
   kind: string;
   subject_id: string;
   account_id: string;
-  bulk: number;
+  priority: number;
   /** Its place in its account's line. New at each scheduling, so the end of a run can tell that it was replaced. */
   turn: string;
   run_at: number;

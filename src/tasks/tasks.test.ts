@@ -11,6 +11,8 @@ import { migrate, openDatabase } from '../platform/database/index.js';
 import { createLog } from '../platform/log.js';
 import { createTasks } from './index.js';
 
+const [BULK, TEST] = [1, 2];
+
 const newPlace = async (kind) =>
   kind === 'postgres' ? { url: await emptyPostgres() } : { path: join(temporaryFolder(), 'tasks.db') };
 
@@ -32,6 +34,7 @@ async function openNode(place, { clock = createFakeClock(), pdfConcurrency = 2 }
     tasks,
     database,
     clock,
+    run,
     runs: [],
     act: (_task) => {},
     hold: ({ subjectId }) => new Promise((resolve) => held.set(subjectId, resolve)),
@@ -145,14 +148,14 @@ describe.each(databases)('tasks on %s', (kind) => {
   it('lets neither single nor light work, nor another account, wait behind 10,000 bulk tasks', async () => {
     const node = await started();
     node.act = (task) => (task.subjectId.startsWith('big') ? node.hold(task) : undefined);
-    await node.schedule(many(10_000, 'big', { bulk: true }));
+    await node.schedule(many(10_000, 'big', { priority: BULK }));
     await node.until((runs) => runs.length === 2);
     expect(await node.tasks.depth()).toEqual({ work: 10_000 });
     await node.schedule({ subjectId: 'single' }, { kind: 'mail', subjectId: 'mail' });
     await node.until((runs) => runs.length === 4);
     expect(node.runs.toSorted()).toEqual(['big0', 'big1', 'mail', 'single']);
 
-    await node.schedule(many(10, 'small', { bulk: true, accountId: 'b' }));
+    await node.schedule(many(10, 'small', { priority: BULK, accountId: 'b' }));
     node.act = () => {};
     node.release('big0');
     node.release('big1');
@@ -160,13 +163,59 @@ describe.each(databases)('tasks on %s', (kind) => {
     expect(node.runs.indexOf('small9')).toBeLessThan(32);
   });
 
-  it('gives every account and kind its turn', async () => {
+  it.each(['work', 'mail'])('starts another account while one fills every slot for %s', async (taskKind) => {
+    const slots = taskKind === 'work' ? 2 : 16;
+    const node = await started();
+    node.act = (task) => (task.accountId === 'a' ? node.hold(task) : undefined);
+    await node.schedule(many(100, 'a', { kind: taskKind }));
+    await node.until((runs) => runs.length === slots);
+    await node.schedule(many(5, 'b', { kind: taskKind, accountId: 'b' }));
+    await node.until((runs) => runs.includes('b4'));
+    expect(node.runs.filter((run) => run.startsWith('a'))).toHaveLength(slots);
+  });
+
+  it('starts live work beside older tests, and finishes it before they get more than one slot', async () => {
+    const node = await started();
+    node.act = node.hold;
+    await node.schedule(many(20, 'test', { priority: TEST }));
+    await node.until((runs) => runs.length === 2);
+    await node.schedule(many(6, 'live'));
+    await node.until((runs) => runs.length === 4);
+    node.release('test0');
+    for (let n = 0; n < 4; n += 1) {
+      node.release(`live${n}`);
+      await node.until((runs) => runs.length === 5 + n);
+    }
+    expect(node.runs.join(' ')).toBe('test0 test1 live0 live1 live2 live3 live4 live5');
+  });
+
+  it('never runs more than its slots and the spare ones, and serves more lines than that in rounds', async () => {
     const node = await openNode(await newPlace(kind), { pdfConcurrency: 1 });
-    for (const accountId of 'abc') await node.schedule(many(3, accountId, { accountId }));
-    await node.schedule(many(3, 'o', { kind: 'other' }));
+    const lines = [...'abcdefghijklm'];
+    for (const name of lines) {
+      await node.schedule(many(3, name, { accountId: name, kind: name < 'd' ? 'other' : 'work' }));
+    }
+    let [running, most] = [0, 0];
+    node.act = async (task) => {
+      most = Math.max(most, ++running);
+      await node.hold(task);
+      running -= 1;
+    };
+    await node.start();
+    for (let ended = 0; ended < 39; ended += 1) {
+      await node.until((runs) => runs.length >= Math.min(ended + 5, 39));
+      node.release(node.runs[ended]);
+    }
+    expect(most).toBe(5);
+    expect(node.runs).toEqual([0, 1, 2].flatMap((round) => lines.map((name) => name + round)));
+  });
+
+  it("does not keep an account's task behind its backlog of another kind", async () => {
+    const node = await openNode(await newPlace(kind), { pdfConcurrency: 1 });
+    await node.schedule(many(3, 'w'), many(3, 'o', { kind: 'other' }));
     await node.start();
     await node.tasks.drain();
-    expect(node.runs.join(' ')).toBe('a0 b0 c0 o0 a1 b1 c1 o1 a2 b2 c2 o2');
+    expect(node.runs.join(' ')).toBe('o0 w0 o1 w1 o2 w2');
   });
 
   it('waits for a run at a stop, gives up one that takes too long, and runs that again', async () => {
@@ -214,6 +263,49 @@ describe('tasks on several nodes', () => {
     expect([runs.length, new Set(runs).size, api.runs.length]).toEqual([100, 100, 0]);
   });
 
+  it('starts another account while one fills the slots of every node', async () => {
+    const place = await newPlace('postgres');
+    const nodes = await Promise.all([0, 1].map(() => openNode(place)));
+    const seen = new EventEmitter();
+    for (const node of nodes) {
+      node.act = (task) => (task.accountId === 'a' ? node.hold(task) : seen.emit(task.subjectId));
+      await node.start();
+    }
+    await nodes[0].schedule(many(100, 'a'));
+    await Promise.all(nodes.map((node) => node.until((runs) => runs.length === 2)));
+    await Promise.all([once(seen, 'b'), nodes[0].schedule({ subjectId: 'b', accountId: 'b' })]);
+    expect(nodes.map(({ runs }) => runs.filter((run) => run !== 'b').length)).toEqual([2, 2]);
+  });
+
+  it("takes, ends and fires other accounts' tasks while a write holds one account's rows", async () => {
+    const node = await openNode(await newPlace('postgres'));
+    const later = node.clock.now() + HOUR;
+    node.act = (task) => (task.accountId === 'a' ? node.hold(task) : undefined);
+    await node.schedule(many(4, 'a'), { subjectId: 'a-timer', runAt: later });
+    await node.start();
+    await node.until((runs) => runs.length === 2);
+    const steps = new EventEmitter();
+    const locked = once(steps, 'locked');
+    const write = node.database.write('a', async ({ db }) => {
+      await db.updateTable('tasks').set({ failures: 0 }).execute();
+      steps.emit('locked');
+      await once(steps, 'commit');
+    });
+    await locked;
+    node.release('a0');
+    await node.schedule(many(3, 'b', { accountId: 'b' }), { subjectId: 'b-timer', accountId: 'b', runAt: later });
+    node.clock.advance(HOUR);
+    await expect.poll(() => node.tasks.depth(), { timeout: 60_000 }).toEqual({ work: 5 });
+    expect(node.runs.toSorted()).toEqual(['a0', 'a1', 'b-timer', 'b0', 'b1', 'b2']);
+
+    steps.emit('commit');
+    await write;
+    node.act = () => {};
+    node.release('a1');
+    await node.tasks.drain();
+    expect(node.runs).toHaveLength(9);
+  });
+
   it('runs a task whose node died between taking it and enqueuing it', async () => {
     const node = await openNode(await newPlace('postgres'));
     await node.schedule({ subjectId: 'x' });
@@ -225,12 +317,20 @@ describe('tasks on several nodes', () => {
 
   it('takes over the tasks of a killed node and a frozen one', async () => {
     const place = await newPlace('postgres');
+    // A task of a healthy node, whose lock would lapse first if it were not renewed.
+    const healthy = await openNode(place);
+    healthy.act = healthy.hold;
+    await healthy.schedule({ kind: 'mail', subjectId: 'long' });
+    await healthy.tasks.start({ mail: { pool: 'light', run: healthy.run } });
+    await healthy.until((runs) => runs.length === 1);
     const node = await openNode(place, { clock: systemClock });
     await node.schedule({ subjectId: 'killed' }, { subjectId: 'frozen' });
     const [killed, frozen] = await Promise.all([stuckNode(place), stuckNode(place)]);
     await killed.kill();
     frozen.child.kill('SIGSTOP');
     await node.start();
+    await node.until((runs) => runs.length >= 2);
+    healthy.release('long');
     await node.tasks.drain();
     expect(node.runs.sort()).toEqual(['frozen', 'killed']);
   });

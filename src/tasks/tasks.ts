@@ -7,8 +7,8 @@ export interface Task {
   accountId: string;
   /** Makes it a timer. */
   runAt?: number;
-  /** Work that nobody waits for one by one, such as a batch's items. It has slots of its own, so it holds up no other. */
-  bulk?: boolean;
+  /** From `claimFor`. By default that of live work, which goes first. */
+  priority?: number;
 }
 
 export interface RunningTask {
@@ -32,7 +32,7 @@ export interface Tasks {
   schedule(tx: Transaction, tasks: Task[]): Promise<void>;
   /** Forgets tasks that are no longer needed. A run that is under way goes on. */
   drop(tx: Transaction, kind: string, subjectIds: string[]): Promise<void>;
-  /** Begins to run tasks on this node, by kind. Accounts take turns. */
+  /** Begins to run tasks on this node, by kind. Accounts share the slots by the rules in `fair-share.ts`. */
   start(handlers: Record<string, TaskHandler>): Promise<void>;
   /** Starts nothing more, and waits for the runs that are under way. */
   stop(): Promise<void>;

@@ -5,7 +5,7 @@ import { type Context, EXPIRE_TASK, SEAL_TASK } from '../context.js';
 import { closeRequest, phaseOf, requireOpen } from '../end-request.js';
 import { announce } from '../present-request.js';
 import type { signBody } from '../schemas.js';
-import { fieldsOf, loadRequest, type StoredRequest, updateRequest, updateSigner } from '../stored-request.js';
+import { claimOf, fieldsOf, loadRequest, type StoredRequest, updateRequest, updateSigner } from '../stored-request.js';
 import type { SignerRow } from '../tables.js';
 import { askNextSigners } from './ask-next-signers.js';
 import { checkValues } from './check-values.js';
@@ -77,7 +77,7 @@ export async function sign(context: Context, visitor: Visitor, body: z.output<ty
     if (request.signers.some(({ status }) => status !== 'signed')) return;
     await updateRequest(tx, request, { all_signed_at: now });
     await tasks.drop(tx, EXPIRE_TASK, [request.id]);
-    await tasks.schedule(tx, [{ kind: SEAL_TASK, subjectId: request.id, accountId: request.account_id }]);
+    await tasks.schedule(tx, [{ kind: SEAL_TASK, subjectId: request.id, ...claimOf(request) }]);
   });
 }
 

@@ -3,11 +3,10 @@ import type { FastifyReply } from 'fastify';
 import type { RunRequest } from '../../pdf/index.js';
 import { ApiError } from '../../platform/api-error.js';
 import { SECOND } from '../../platform/clock.js';
-import { claimFor } from '../../platform/fair-share.js';
 import { WorkError } from '../../platform/work-error.js';
 import type { Context } from '../context.js';
 import { requireOpen } from '../end-request.js';
-import { filesOf, type KeptFile } from '../stored-request.js';
+import { claimOf, filesOf, type KeptFile } from '../stored-request.js';
 import type { Visit } from './answer-request.js';
 
 /** Short, since an account's signers share a few processes. */
@@ -25,11 +24,10 @@ export async function previewDocument(
   reply.raw.once('close', () => left.abort(new ApiError(400, 'bad_request', 'The connection was closed.')));
   const { path, release } = await files.borrow((filesOf(request).original as KeptFile).key);
   try {
-    const claim = claimFor({ accountId: request.account_id, livemode: request.livemode === 1 });
     const inputs = [{ name: request.title, path }];
     const { outputs, dispose } = await inspector.run(
       { ...work, inputs },
-      { timeoutMs: TIME_LIMIT, signal: left.signal, claim },
+      { timeoutMs: TIME_LIMIT, signal: left.signal, claim: claimOf(request) },
     );
     return await readFile(outputs[0]?.path as string).finally(dispose);
   } catch (error) {

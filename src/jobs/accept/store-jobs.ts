@@ -1,8 +1,10 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { HOUR } from '../../platform/clock.js';
 import type { Transaction } from '../../platform/database/index.js';
+import { claimFor } from '../../platform/fair-share.js';
 import type { Task } from '../../tasks/index.js';
 import { type JobContext, RUN_JOB, UPLOAD_DEADLINE } from '../context.js';
+import { ownerOf } from '../find-job.js';
 import type { JobRow } from '../tables.js';
 import type { Intake } from './intake.js';
 
@@ -14,7 +16,7 @@ export function taskFor(job: JobRow): Task {
   const subject = { subjectId: job.id, accountId: job.account_id };
   return job.status === 'awaiting_files'
     ? { ...subject, kind: UPLOAD_DEADLINE, runAt: job.created_at + HOUR }
-    : { ...subject, kind: RUN_JOB, bulk: job.batch_id !== null };
+    : { ...subject, kind: RUN_JOB, ...claimFor(ownerOf(job), { bulk: job.batch_id !== null }) };
 }
 
 /** Pays for the jobs of one call and writes them, with their tasks. */

@@ -1,5 +1,5 @@
 import { isStorageFailure } from '../../platform/database/index.js';
-import { createTurns } from '../../platform/turns.js';
+import { createFairQueue } from '../../platform/processes/index.js';
 import { WorkError } from '../../platform/work-error.js';
 import type { RunningTask } from '../../tasks/index.js';
 import { ENDED, type JobContext } from '../context.js';
@@ -20,8 +20,9 @@ const RETRIES_AFTER_FAULT = 2;
 /** Makes the handler of the task that runs a job. */
 export function createJobRunner(context: JobContext): (task: RunningTask) => Promise<void> {
   const { database, vault } = context;
-  // Jobs that met a crash run one at a time, so that the one which caused it does not take the others with it again.
-  const suspectTurns = createTurns(1);
+  // Jobs on their last try run one at a time, so that the one which caused the crashes does not fail the others.
+  // Earlier tries do not wait here, or after any crash one account's slow jobs would hold up all that it interrupted.
+  const lastTries = createFairQueue(1);
 
   return async (task) => {
     const stop = new AbortController();
@@ -38,7 +39,8 @@ export function createJobRunner(context: JobContext): (task: RunningTask) => Pro
         .executeTakeFirst();
       if (!found) return;
       const run = (): Promise<void> => runJob(context, task, JSON.parse(vault.decrypt(found.sealed)), stop.signal);
-      await (found.status === 'running' || found.crashes > 0 ? suspectTurns(task.signal, run) : run());
+      const crashes = found.crashes + Number(found.status === 'running');
+      await (crashes === MAX_CRASHES - 1 ? lastTries({ signal: task.signal }, run) : run());
     } finally {
       stopListening();
       task.signal.removeEventListener('abort', giveUp);
