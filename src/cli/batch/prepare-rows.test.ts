@@ -149,6 +149,15 @@ test('a column that is tested and printed keeps its text', () => {
   expect(() => tested(['ja', 'nein'], `{{ x }}${guarded}`)).toThrow(/line 3: "nein" in x would count as true/);
 });
 
+test('a word for true or false takes the spelling that the template compares it with', () => {
+  expect(tested(['TRUE', 'Yes', 'nein', ''], '{% if x == "yes" %}a{% endif %}')).toEqual(['yes', 'yes', 'nein', '']);
+  expect(tested(['FALSCH', '0,00', '5'], '{{ x != 0 ? "a" }}')).toEqual(['0', '0,00', '5']);
+  expect(tested(['N', 'DE'], '{% if x == "NO" %}a{% endif %}')).toEqual(['N', 'DE']);
+  expect(() => tested(['yes', 'WAHR'], '{{ x }}{% if x == "yes" %}a{% endif %}')).toThrow(
+    /line 3: "WAHR".*Write "yes"/,
+  );
+});
+
 test('false survives a default of true, and --set is read like a cell', () => {
   expect(tested(['no', ''], '{% if x|default(true) %}a{% endif %}')).toEqual(['false', '']);
   expect(data('a\n1', { set: { draft: 'no' } }, '{{ a }}{% if draft %}DRAFT{% endif %}')).toEqual([

@@ -35,6 +35,24 @@ function meaningOf(cell: string): Meaning {
   return /[\d@]/.test(word) ? 'value' : 'text';
 }
 
+/** Where a template asks `paid == 'yes'`, the cells TRUE and Yes are sent in its spelling, or they would count as no. */
+function respell(cells: string[], uses: Use[], where: (row: number) => string): (string | undefined)[] {
+  const constants = uses.flatMap(({ comparedWith }) => comparedWith ?? []);
+  // Among other text, NO is a country and F a grade.
+  if (constants.length === 0 || [...cells, ...constants].some((cell) => meaningOf(cell) === 'text')) return [];
+  return cells.map((cell, row) => {
+    const meaning = meaningOf(cell);
+    const alike = typeof meaning === 'boolean' ? constants.filter((word) => meaningOf(word) === meaning) : [];
+    const [spelling] = alike;
+    if (spelling === undefined || alike.includes(cell) || [cell, spelling].every((text) => /\d/.test(text)))
+      return undefined;
+    if (uses.every(({ as, comparedWith }) => comparedWith !== undefined || as === 'presence')) return spelling;
+    throw new CliError(
+      `${where(row)} is not the "${spelling}" that the template compares it with. Write "${spelling}".`,
+    );
+  });
+}
+
 /**
  * What to send for each cell of a column that the template tests, since Twig takes "no" for true.
  * Undefined leaves a cell as it is. `where` names a cell's place for an error.
@@ -45,7 +63,7 @@ export function readTruth(
   where: (row: number) => string,
 ): (boolean | string | undefined)[] {
   const tests = uses.filter(({ as }) => as === 'truth');
-  if (tests.length === 0) return [];
+  if (tests.length === 0) return respell(cells, uses, where);
   const reads = uses.filter(({ as }) => as !== 'truth' && as !== 'presence');
   const isReadIfFalse = reads.some(({ onlyIfTrue }) => !onlyIfTrue);
   // Among empty cells an x is a tick. Beside other marks it may be a cross.

@@ -167,7 +167,10 @@ class UseFinder {
     return sides.flatMap(([side, other]) => {
       const isTruth = typeof other?.attributes.value === 'boolean';
       const as = isTruth ? 'truth' : !isOrdered ? 'text' : isDate(other) ? 'date' : 'number';
-      return this.read(side, as, { ...scope, inCondition: true });
+      const isEquality = /equal_to$/.test(type as string) && as === 'text' && other?.type === 'constant';
+      const comparedWith = isEquality ? String(other.attributes.value ?? '') : undefined;
+      const sources = this.visit(side, scope).map((source) => ({ ...source, comparedWith }));
+      return this.record(sources, as, { ...scope, inCondition: true });
     });
   }
 
