@@ -12,6 +12,7 @@ import {
 import { basename, join } from 'node:path';
 import Sqlite from 'better-sqlite3';
 import pg from 'pg';
+import sharp from 'sharp';
 import { Webhook } from 'standardwebhooks';
 import { describe, expect, it, onTestFinished } from 'vitest';
 import { findS3Server } from '../scripts/find-s3-server.mjs';
@@ -23,6 +24,7 @@ import { emptyPostgres, temporaryFolder } from './support/installation.js';
 import { download, eventsOf, formOf, pdfOf, render } from './support/jobs.js';
 import { startReceiver } from './support/receiver.js';
 import { startS3Server } from './support/s3-server.mjs';
+import { landlord, pathOf, tenant } from './support/signing.js';
 import { startTestApp } from './support/test-app.js';
 
 const OTHER_KEY = 'another secret key, long enough to be taken';
@@ -144,6 +146,36 @@ describe('backup and restore', () => {
     await expect(backUp(join(dataDir, 'copy'), t.env)).rejects.toThrow('inside the data folder');
     await expect(backUp(newPath(), { PAPERHOOK_DATA_DIR: parent })).rejects.toThrow('no SQLite installation');
     await expect(backUp(newPath(), { PAPERHOOK_DATABASE_URL: 'postgres://127.0.0.1/a' })).rejects.toThrow('pg_dump');
+  });
+
+  it("copies exactly the files that are kept, whatever users' data looks like", async () => {
+    const t = await startTestApp('sqlite');
+    const lookalike = `file_${'0'.repeat(24)}`;
+    await t.post('/v1/events', { type: 'file.seen', data: { key: lookalike, marker: `marker_${'1'.repeat(24)}` } });
+    const { id: document_id } = await t.post('/v1/documents', formOf({ name: lookalike }, { 'a.pdf': pdfOf('A') }));
+    const job = { tool: 'merge', metadata: { key: lookalike } };
+    await t.post('/v1/jobs', { ...job, inputs: [{ document_id }, { document_id }] });
+    const waiting = await t.post('/v1/jobs', { ...job, inputs: [{ upload: lookalike }, { upload: 'b.pdf' }] });
+    await t.call('PUT', `/v1/jobs/${waiting.id}/inputs/0`, pdfOf('B'));
+    // One request stays open with a drawing. The other is sealed, and its drawing goes.
+    const stroke = '<svg width="200" height="60"><path d="M10 50L90 10L190 50" stroke="black" fill="none"/></svg>';
+    const image = `data:image/png;base64,${(await sharp(Buffer.from(stroke)).png().toBuffer()).toString('base64')}`;
+    for (const signers of [[tenant, landlord], [tenant]]) {
+      const request = await t.post('/v1/signature_requests', { document_id, title: lookalike, signers });
+      await t.post(`${pathOf(request.signers[0])}/sign`, { consent: true, image });
+    }
+    await t.settle();
+    await t.sweep();
+
+    const backup = await backUp(newPath(), t.env);
+    const namesIn = (folder) =>
+      filesIn(folder)
+        .map((path) => basename(path))
+        .sort();
+    expect(backup.missing_files).toEqual([]);
+    expect(namesIn(backup.path)).toEqual(namesIn(t.env.PAPERHOOK_DATA_DIR));
+    // A document, an output, an upload, two originals, a drawing, a signed copy and its certificate.
+    expect(namesIn(backup.path)).toHaveLength(8);
   });
 
   it('refuses a damaged backup before it writes, and a folder that is in use or holds an installation', async () => {

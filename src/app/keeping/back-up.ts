@@ -11,8 +11,9 @@ import { keyCheckOf } from '../open-store.js';
 import { type Environment, readSettings, type Settings } from '../settings.js';
 import { takeBackupLock } from './backup-lock.js';
 import { copyFiles } from './copy-files.js';
+import { fileKeysIn } from './file-references.js';
 import { CHECKSUMS, MANIFEST, type Manifest, sha256Of } from './manifest.js';
-import { factIn, fileKeysIn, readingSqlite, requireInstallation } from './read-sqlite.js';
+import { factIn, readingSqlite, requireInstallation } from './read-sqlite.js';
 
 export type Backup = Manifest & { path: string; missing_files: string[] };
 

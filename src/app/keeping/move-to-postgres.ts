@@ -13,7 +13,8 @@ import { type Environment, readSettings, type Settings } from '../settings.js';
 import { Teardown } from '../teardown.js';
 import { type CopiedFiles, copyFiles } from './copy-files.js';
 import { copyRows, refuseIfHoldsData } from './copy-rows.js';
-import { fileKeysIn, readingSqlite, requireInstallation } from './read-sqlite.js';
+import { fileKeysIn } from './file-references.js';
+import { readingSqlite, requireInstallation } from './read-sqlite.js';
 
 export interface Move {
   rows: Record<string, number>;

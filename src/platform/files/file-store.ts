@@ -13,7 +13,10 @@ export interface StoredFile {
 export interface FileStore {
   /** Writes and syncs a new file. Unless a transaction then keeps it, it is swept away. */
   put(source: Uint8Array | Readable | { path: string }): Promise<StoredFile>;
-  /** Call it in the transaction that writes the row which points at these files. Throws if one was swept. */
+  /**
+   * Call it in the transaction that writes the row which points at these files. Throws if one was swept. A backup finds
+   * the file only if that column is listed in the app's `file-references.ts`.
+   */
   keep(tx: Transaction, keys: string[]): Promise<void>;
   /** Call it in the transaction that drops that row. The bytes go just after the commit. */
   discard(tx: Transaction, keys: string[]): Promise<void>;

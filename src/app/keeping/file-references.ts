@@ -1,0 +1,19 @@
+import type { SqliteFile } from '../open-sqlite-file.js';
+
+/**
+ * Every place where a row keeps a file. Searching all text for keys would also find users' data that looks like one,
+ * and keys that a row still names after it has let its file go.
+ */
+const REFERENCES = [
+  "select value from installation where name = 'files_marker'",
+  'select file_key from documents',
+  'select upload.value from jobs, json_each(jobs.uploads) upload where upload.value is not null',
+  "select output.value ->> 'key' from jobs, json_each(jobs.result, '$.outputs') output",
+  "select file.value ->> 'key' from signature_requests, json_each(signature_requests.files) file",
+  `select image_key from signers join signature_requests request on request.id = signers.request_id
+     where image_key is not null and request.status = 'pending'`,
+];
+
+/** The key of every stored file that a row points at. SQLite drops the repeats, on disk where there are many. */
+export const fileKeysIn = (sqlite: SqliteFile): Iterable<string> =>
+  sqlite.prepare<[], string>(REFERENCES.join(' union ')).pluck().iterate();
