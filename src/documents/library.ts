@@ -1,3 +1,4 @@
+import type { Owner } from '../platform/http/api.js';
 import type { Platform } from '../platform/platform.js';
 import type { Webhooks } from '../webhooks/index.js';
 import type { Links } from './links.js';
@@ -6,7 +7,7 @@ export interface LibraryParts {
   links: Links;
   webhooks: Pick<Webhooks, 'publish'>;
   /** Rejects with a `WorkError` for a file that is no PDF, is damaged, is locked or has too many pages. */
-  countPages(file: { name: string; path: string }): Promise<number>;
+  countPages(file: { name: string; path: string }, owner: Owner): Promise<number>;
 }
 
 export type Library = Platform & LibraryParts;

@@ -1,5 +1,6 @@
 import type { FastifyRequest } from 'fastify';
 import { ApiError, invalid } from '../platform/api-error.js';
+import type { Owner } from '../platform/http/api.js';
 import { createOnce } from '../platform/http/create-once.js';
 import { parseInput } from '../platform/http/parse-input.js';
 import { type Form, receiveForm } from '../platform/http/receive-files.js';
@@ -13,7 +14,12 @@ export function uploadDocument(library: Library, request: FastifyRequest): Promi
   return receiveForm(library, request, { maxFiles: 1 }, async ({ fields, files: [file], content }) => {
     if (!file) throw invalid('file', 'is required. With curl: -F file=@name.pdf');
     const { name = file.name } = parseInput(uploadFields, fields);
-    const document = { name, file, pages: await pagesOf(library, file), contentType: 'application/pdf' };
+    const document = {
+      name,
+      file,
+      pages: await pagesOf(library, file, request.caller),
+      contentType: 'application/pdf',
+    };
     return createOnce(
       library,
       request,
@@ -23,10 +29,14 @@ export function uploadDocument(library: Library, request: FastifyRequest): Promi
   });
 }
 
-async function pagesOf({ files, countPages }: Library, { key, name }: Form['files'][number]): Promise<number | null> {
+async function pagesOf(
+  { files, countPages }: Library,
+  { key, name }: Form['files'][number],
+  owner: Owner,
+): Promise<number | null> {
   const { path, release } = await files.borrow(key);
   try {
-    return await countPages({ name, path });
+    return await countPages({ name, path }, owner);
   } catch (error) {
     if (!(error instanceof WorkError)) throw error;
     // A locked file is a PDF all the same, and a job can be given its password.
