@@ -3,7 +3,7 @@ import fastify from 'fastify';
 import type { ZodTypeProvider } from 'fastify-type-provider-zod';
 import type { z } from 'zod';
 import { ApiError } from '../../platform/api-error.js';
-import { HOUR } from '../../platform/clock.js';
+import { HOUR, SECOND } from '../../platform/clock.js';
 import type { Api } from '../../platform/http/api.js';
 import { parseInput } from '../../platform/http/parse-input.js';
 import { stringifyJson } from '../../platform/json-text.js';
@@ -16,6 +16,9 @@ import { readJsonBodies } from './read-json-bodies.js';
 import { sendProblem } from './send-problem.js';
 import { serveDashboard } from './serve-dashboard.js';
 
+/** How long a stop waits for uploads and downloads. */
+const STOP_GRACE = 20 * SECOND;
+
 /**
  * What holds for every route: who may call, how bodies are read, and how errors are answered. Without the `api` role,
  * it only reports on the node.
@@ -25,7 +28,7 @@ export async function createServer(
   settings: Settings,
   { routes, nodeRoutes }: Record<'routes' | 'nodeRoutes', (api: Api) => void>,
 ): Promise<Api> {
-  const { log, limits, stopping } = platform;
+  const { clock, log, limits, stopping } = platform;
   const api = fastify({
     // Long enough for the largest upload on a slow line.
     requestTimeout: HOUR,
@@ -68,7 +71,11 @@ export async function createServer(
   api.addHook('preClose', async () => {
     // A connection that falls idle after the stop began would otherwise hold it up.
     const closing = setInterval(() => api.server.closeIdleConnections(), 20).unref();
-    api.server.once('close', () => clearInterval(closing));
+    const cancelCutOff = clock.after(STOP_GRACE, () => api.server.closeAllConnections());
+    api.server.once('close', () => {
+      clearInterval(closing);
+      cancelCutOff();
+    });
   });
 
   const servesApi = settings.roles.includes('api');

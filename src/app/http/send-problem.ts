@@ -3,6 +3,7 @@ import type { FastifyError, FastifyReply, FastifyRequest } from 'fastify';
 import { ApiError, formatBytes, tooLarge } from '../../platform/api-error.js';
 import { isStorageFailure } from '../../platform/database/index.js';
 import type { Log } from '../../platform/log.js';
+import { isStillSending, lingeringAnswer } from './linger.js';
 
 /** Answers any error as `application/problem+json`. */
 export function sendProblem(log: Log, error: unknown, request: FastifyRequest, reply: FastifyReply): void {
@@ -13,10 +14,14 @@ export function sendProblem(log: Log, error: unknown, request: FastifyRequest, r
   if (status === 401) reply.header('www-authenticate', 'Bearer');
   if (code === 'storage_unavailable') reply.header('retry-after', '2');
   if (typeof extra.retry_after === 'number') reply.header('retry-after', String(extra.retry_after));
+  const problem = Buffer.from(
+    JSON.stringify({ type: 'about:blank', title: STATUS_CODES[status], status, code, detail, ...extra }),
+  );
   reply
     .code(status)
-    .type('application/problem+json')
-    .send(JSON.stringify({ type: 'about:blank', title: STATUS_CODES[status], status, code, detail, ...extra }));
+    .type('application/problem+json; charset=utf-8')
+    .header('content-length', problem.length)
+    .send(isStillSending(request.raw) ? lingeringAnswer(request.raw, problem) : problem);
 }
 
 function toApiError(error: unknown, request: FastifyRequest): ApiError {

@@ -62,7 +62,7 @@ export async function receiveForm<Result>(
     const content = JSON.stringify([[...fields].sort(), files.map(({ name, hash }) => [name, hash])]);
     return await use({ fields: Object.fromEntries(fields), files, content });
   } finally {
-    await finish(platform, request, files);
+    await removeUnkept(platform, files);
   }
 }
 
@@ -79,7 +79,7 @@ export async function receiveBody<Result>(
     file = await store(platform, request.raw, 'body');
     return await use(file);
   } finally {
-    await finish(platform, request, file ? [file] : []);
+    await removeUnkept(platform, file ? [file] : []);
   }
 }
 
@@ -130,9 +130,7 @@ async function store({ files, limits }: Platform, source: Readable, field: strin
   return { ...(await files.put(Readable.from(chunks, { objectMode: false }))), hash: hash.digest('base64url') };
 }
 
-async function finish({ files, log }: Platform, request: FastifyRequest, received: StoredFile[]): Promise<void> {
-  // Many clients read no answer until they have sent everything, so the rest of a refused body is let through unread.
-  request.raw.unpipe().resume();
+async function removeUnkept({ files, log }: Platform, received: StoredFile[]): Promise<void> {
   await files
     .abandon(received.map(({ key }) => key))
     .catch((error: unknown) => log.warn({ err: error }, 'Could not remove an upload; a later sweep will'));
