@@ -5,7 +5,7 @@ export interface ToolInput {
   name: string;
   bytes: Uint8Array;
   password?: string | undefined;
-  /** The output gets none of its protection, and no warning says so. */
+  /** The output does not need its password, and no warning says so. Its restrictions stay. */
   dropsProtection?: boolean | undefined;
 }
 

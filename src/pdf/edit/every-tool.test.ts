@@ -8,7 +8,7 @@ import { setUpTools } from '../../../test/support/pdf-tools.js';
 const { run } = setUpTools();
 const edits = [
   ['merge', {}],
-  ['split', { ranges: ['all'] }],
+  ['split', { ranges: ['all'], attachments: true }],
   ['watermark', { text: 'Draft' }],
   ['compress', {}],
   ['protect', { password: 'new' }],
@@ -21,6 +21,40 @@ test.each(edits)('%s keeps bookmarks, links, form values and attachments', async
   const input = tool === 'unlock' ? (await run('protect', [report], { password: 'old' })).pdf : report;
   const { pdf } = await run(tool, [{ name: 'a.pdf', bytes: input, password: 'old' }], options);
   expect(featuresOf(pdf, options.password)).toEqual(featuresOf(report));
+});
+
+test.each(['merge', 'split', 'watermark', 'rotate'])(
+  '%s refuses a form whose pages are a placeholder',
+  async (tool) => {
+    const form = buildPages([{ text: 'Please wait' }], { catalog: '/NeedsRendering true/AcroForm<</Fields[]/XFA[]>>' });
+    await expect(run(tool, [form], Object.fromEntries(edits)[tool])).rejects.toMatchObject({
+      code: 'unsupported_file',
+      message: expect.stringContaining('dynamic XFA form'),
+    });
+  },
+);
+
+/** Has the index give object `number` the offset that `pick` chooses from all of them. */
+function withOffset(pdf, number, pick) {
+  const text = pdf.toString('latin1');
+  const offsets = text.match(/^\d{10}/gm);
+  return Buffer.from(text.replace(`${offsets[number]} 00000 n`, `${pick(offsets)} 00000 n`), 'latin1');
+}
+
+test.each(['/Annots @extra', '/Group @extra', '/CropBox @extra'])(
+  'an object at offset 0 is null: %s',
+  async (entries) => {
+    const file = buildPages([{ text: 'Terms', entries }], { objects: { extra: 'null' } });
+    const { pdf, warnings } = await run('rotate', [withOffset(file, 6, () => '0000000000')]);
+    expect([qpdfProblems(pdf), pdfText(pdf).trim(), warnings]).toEqual(['', 'Terms', []]);
+    expect(pdf.includes(entries.split(' ')[0])).toBe(false);
+  },
+);
+
+test('an index entry that leads to another object is not believed', async () => {
+  const swapped = withOffset(buildPages([{ text: 'One' }, { text: 'Two' }]), 7, (offsets) => offsets[5]);
+  const { pdf, warnings } = await run('rotate', [swapped]);
+  expect([pdfText(pdf).match(/\w+/g), warnings]).toEqual([['One', 'Two'], [expect.stringContaining('damaged')]]);
 });
 
 test('rotate adds to the turn that a page has, and inspect gives the sizes as displayed', async () => {

@@ -43,6 +43,48 @@ test('printed documents keep their links and the tags that screen readers follow
   expect(tags).toMatch(/H1[\s\S]*"First"[\s\S]*H1[\s\S]*"Second"/);
 });
 
+const everythingIn = (pdf) => qpdf(pdf, ['--qdf', '--object-streams=disable'], ['-']).toString('latin1');
+
+test("each file's tags keep their own roles, table headers and language", async () => {
+  const tagged = (role, language) =>
+    buildPages([{}], {
+      catalog: `/Lang(${language})/StructTreeRoot @tags`,
+      objects: {
+        tags: `<</Type/StructTreeRoot/K[@top]/RoleMap<</Mine/${role}>>>>`,
+        top: '<</S/Mine/P @tags/ID(head)/A<</O/Table/Headers[(head)]>>>>',
+      },
+    });
+  const { pdf } = await run('merge', [tagged('Part', 'en'), tagged('Sect', 'de')]);
+  const tags = judge('pdfinfo', pdf, (path) => ['-struct', path]).stdout.toString();
+  expect(tags).toMatch(/Part <head>[\s\S]*Sect <head_2>/);
+  expect(everythingIn(pdf)).toMatch(/\/Headers \[\s*\(head_2\)[\s\S]*\/Lang \(de\)/);
+});
+
+const calculating = (script) =>
+  buildPages([{ entries: '/Annots[@net @total]' }], {
+    catalog: '/AcroForm<</Fields[@net @total]/CO[@total]>>',
+    objects: {
+      net: '<</Subtype/Widget/FT/Tx/T(net)/Rect[0 0 9 9]/A<</S/ResetForm/Fields[(net)]>>>>',
+      total: `<</Subtype/Widget/FT/Tx/T(total)/V(7)/Rect[0 0 9 9]/AA<</C<</S/JavaScript/JS(${script})>>>>>>`,
+    },
+  });
+
+test.each([
+  ['event.value = getField("net").value + " net"', 'event.value = getField("net_2").value + " net"'],
+  [
+    "AFSimple_Calculate('SUM', new Array ('net', 'net.a'))",
+    "AFSimple_Calculate('SUM', new Array ('net_2', 'net_2.a'))",
+  ],
+  ['AFSimple_Calculate("SUM", "net, other")', 'AFSimple_Calculate("SUM", "net_2, other")'],
+  ['event.value = getField("n" + "et").value', ''],
+])("the second copy of a form never calculates from the first one's fields: %s", async (script, rewritten) => {
+  const { pdf, warnings } = await run('merge', [calculating(script), calculating(script)]);
+  const fields = Object.values(qpdfJson(pdf).qpdf[1]).map(({ value }) => value);
+  expect(fields.flatMap((field) => field?.['/AA']?.['/C']['/JS'] ?? [])).toEqual([`u:${script}`, `u:${rewritten}`]);
+  expect(fields.flatMap((field) => field?.['/A']?.['/Fields'] ?? [])).toEqual(['u:net', 'u:net_2']);
+  expect(warnings).toEqual(rewritten ? [] : [expect.stringContaining('scripts could not follow')]);
+});
+
 test('a hidden layer stays hidden, and pages keep their labels', async () => {
   const layered = buildPages([{ content: '/OC /Secret BDC 0 0 400 600 re f EMC' }], {
     catalog: '/OCProperties<</OCGs[@layer]/D<</OFF[@layer]>>>>/PageLabels<</Nums[0<</S/r/St 4>>]>>',

@@ -24,6 +24,7 @@ export const splitOptions = z.strictObject({
     .max(10_000)
     .optional()
     .describe('One output for each entry, such as `["1-3", "4"]`. By default one for each page'),
+  attachments: z.boolean().default(false).describe("Whether every part gets the whole document's attachments"),
   filename: filename.describe('The name that the outputs start with'),
 });
 
@@ -70,7 +71,7 @@ export const protectOptions = z
     permissions: z
       .array(permission)
       .optional()
-      .describe('What a reader without the owner password may do. By default everything'),
+      .describe('What a reader without the owner password may do. By default what the input allows'),
     filename,
   })
   .refine((options) => options.password !== undefined || (options.owner_password && options.permissions), {

@@ -48,6 +48,54 @@ test.each([
   expect(qpdfProblems(pdf, { password: 'sesame' })).toBe('');
 });
 
+const restricted = (user, ...cipher) =>
+  qpdf(report, ['--allow-weak-crypto', '--encrypt', user, 'owner', ...cipher, '--'], ['-']);
+const accessTo = (pdf, password = '') => qpdfJson(pdf, { password }).encrypt;
+
+test.each([
+  ['merge', {}],
+  ['split', { attachments: true }],
+  ['watermark', { text: 'Draft' }],
+  ['compress', {}],
+  ['rotate', {}],
+  ['convert', { to: 'pdf' }],
+])('%s keeps restrictions, and the owner password that lifts them', async (tool, options) => {
+  const file = restricted('', '256', '--print=low', '--extract=n');
+  const { pdf, warnings } = await run(tool, [file], options);
+  expect(accessTo(pdf)).toMatchObject({ ownerpasswordmatched: false, capabilities: accessTo(file).capabilities });
+  expect([accessTo(pdf, 'owner').ownerpasswordmatched, qpdfProblems(pdf), warnings]).toEqual([true, '', []]);
+});
+
+test.each([
+  ['40', '--modify=n', '--annotate=n'],
+  ['128', '--use-aes=y', '--print=none'],
+])(
+  'restrictions under an older cipher of %s bits stay, and so does an owner password that is given',
+  async (...cipher) => {
+    for (const user of ['', 'user']) {
+      const bytes = restricted(user, ...cipher);
+      const { capabilities } = accessTo(bytes, user);
+      const asUser = await run('rotate', [{ name: 'a.pdf', bytes, password: user }]);
+      expect(accessTo(asUser.pdf, user)).toMatchObject({ ownerpasswordmatched: false, capabilities });
+      expect(asUser.warnings.at(-1)).toContain('but not its owner password');
+      const asOwner = await run('rotate', [{ name: 'a.pdf', bytes, password: 'owner' }]);
+      expect(accessTo(asOwner.pdf, 'owner')).toMatchObject({ ownerpasswordmatched: true, capabilities });
+    }
+  },
+);
+
+test('a merge forbids what any input does, protect adds a password to that, and unlock lifts it', async () => {
+  const { pdf } = await run('merge', [
+    report,
+    restricted('', '256', '--print=none'),
+    restricted('', '256', '--extract=n'),
+  ]);
+  const bound = { ownerpasswordmatched: false, capabilities: { printlow: false, extract: false, modifyforms: true } };
+  expect(accessTo(pdf)).toMatchObject(bound);
+  expect(accessTo((await run('protect', [pdf], { password: 'new' })).pdf, 'new')).toMatchObject(bound);
+  expect(pdfInfo((await run('unlock', [pdf])).pdf).Encrypted).toBe('no');
+});
+
 test('a merge needs the first password among its inputs, and says so', async () => {
   const { pdf, warnings } = await run('merge', [report, lockedWith('one'), lockedWith('two')]);
   expect(qpdfProblems(pdf, { password: 'one' })).toBe('');

@@ -1,10 +1,11 @@
 import { expect, test } from 'vitest';
 import { buildPages, buildReport, pdfStream } from '../../../test/support/build-pdf.js';
 import { featuresOf } from '../../../test/support/pdf-features.js';
-import { pdfText, qpdf, qpdfProblems } from '../../../test/support/pdf-judges.js';
+import { judge, pdfText, qpdf, qpdfJson, qpdfProblems } from '../../../test/support/pdf-judges.js';
 import { setUpTools } from '../../../test/support/pdf-tools.js';
+import { claiming, claimsOf, pdfUa } from '../../../test/support/standard-pdf.js';
 
-const { run } = setUpTools();
+const { run, print } = setUpTools();
 const everythingIn = (pdf) => qpdf(pdf, ['--qdf', '--object-streams=disable'], ['-']).toString('latin1');
 
 test('one page of twenty that share their resources brings nothing of the others', async () => {
@@ -47,8 +48,8 @@ test('one page of twenty that share their resources brings nothing of the others
   ]);
 });
 
-test('each part keeps the bookmarks, links and fields of its pages, and the attachments', async () => {
-  const { outputs } = await run('split', [buildReport('A')], { ranges: ['1-2', 'last', '3, 1'] });
+test('each part keeps the bookmarks, links and fields of its pages, and on request the attachments', async () => {
+  const { outputs } = await run('split', [buildReport('A')], { ranges: ['1-2', 'last', '3, 1'], attachments: true });
   const [start, end, reversed] = outputs.map(({ bytes }) => bytes);
   const attachments = { 'data.txt': 'data of A' };
   expect(outputs.map(({ bytes }) => qpdfProblems(bytes))).toEqual(['', '', '']);
@@ -69,6 +70,112 @@ test('each part keeps the bookmarks, links and fields of its pages, and the atta
   });
   expect(featuresOf(reversed).links).toEqual(['2 to 1']);
   expect(pdfText(reversed)).toMatch(/A three[\s\S]*A one/);
+});
+
+test('by default no part has the attachments of the document, and a page keeps its own', async () => {
+  const file = (name) => `<</Type/Filespec/F(${name}.csv)/EF<</F @${name}Data>>>>`;
+  const payroll = buildPages([{ entries: '/Annots[<</Subtype/FileAttachment/Rect[0 0 9 9]/FS @slip>>]' }, {}], {
+    catalog: '/Names<</EmbeddedFiles<</Names[(all.csv)@all]>>>>/AF[@all @bank]',
+    objects: Object.fromEntries(
+      ['all', 'bank', 'slip'].flatMap((name) => [
+        [name, file(name)],
+        [`${name}Data`, pdfStream(`${name}-salary`)],
+      ]),
+    ),
+  });
+  const { outputs, warnings } = await run('split', [payroll]);
+  expect(outputs.map(({ bytes }) => everythingIn(bytes).match(/\w+-salary/g))).toEqual([['slip-salary'], null]);
+  expect(warnings).toEqual([expect.stringMatching(/"all.csv", "bank.csv".*"attachments": true/)]);
+});
+
+test('a bookmark to a web address stays with its heading, or else goes into every part', async () => {
+  const web = (name) => `/Title(${name})/A<</S/URI/URI(https://example.com/${name})>>`;
+  const file = buildPages([{}, {}], {
+    catalog: '/Outlines @outlines',
+    objects: {
+      outlines: '<</First @first>>',
+      first: '<</Title(First)/Dest[@page1/Fit]/First @account/Next @links>>',
+      account: `<<${web('account')}>>`,
+      links: '<</Title(Links)/First @help/Next @home>>',
+      help: `<<${web('help')}>>`,
+      home: `<<${web('home')}>>`,
+    },
+  });
+  const { outputs } = await run('split', [file]);
+  expect(
+    outputs.map(({ bytes }) =>
+      everythingIn(bytes)
+        .match(/(?<=example.com\/)\w+/g)
+        .sort(),
+    ),
+  ).toEqual([
+    ['account', 'help', 'home'],
+    ['help', 'home'],
+  ]);
+  expect(featuresOf(outputs[1].bytes).bookmarks).toEqual(['Links: null', '  help: null', 'home: null']);
+});
+
+test('a part has the tags of its pages in their order, and no word from the others', async () => {
+  const image =
+    'data:image/svg+xml,<svg xmlns=%22http://www.w3.org/2000/svg%22><rect width=%229%22 height=%229%22/></svg>';
+  const page = (name) =>
+    `<section style="break-before:page"><h1>${name}</h1><img alt="portrait-${name}" src="${image}"><table border><tr><th>Pay<th>Tax<tr><td>${name}-pay<td></table></section>`;
+  const whole = await print(['Anna', 'Bert', 'Cleo'].map(page).join(''));
+  const { outputs, warnings } = await run('split', [whole], { ranges: ['2', '3, 1', 'all'] });
+  const tagsOf = (pdf) => judge('pdfinfo', pdf, (path) => ['-struct-text', path]);
+  const [one, two, all] = outputs.map(({ bytes }) => tagsOf(bytes));
+  expect([warnings, one.stderr, two.stderr]).toEqual([[], '', '']);
+  expect(`${one.stdout}`).toMatch(/H1[\s\S]*"Bert"[\s\S]*Figure[\s\S]*TD[\s\S]*"Bert-pay"[\s\S]*TD/);
+  expect(`${two.stdout}`.match(/"[A-C]\w+"/g)).toEqual(['"Cleo"', '"Anna"']);
+  expect(`${all.stdout}`).toBe(`${tagsOf(whole).stdout}`);
+  expect(everythingIn(outputs[0].bytes).match(/portrait-\w+|Anna|Cleo/g)).toEqual(['portrait-Bert']);
+});
+
+test('only a part whose tags still meet PDF/UA claims it', async () => {
+  const heading = (role, page) => `<</S/${role}/P @all/Pg @page${page}/K 0>>`;
+  const file = claiming(pdfUa, {
+    pages: [0, 1].map((number) => ({ content: '/H <</MCID 0>> BDC EMC', entries: `/StructParents ${number}` })),
+    catalog: '/StructTreeRoot @tags/MarkInfo<</Marked true>>',
+    objects: {
+      tags: '<</Type/StructTreeRoot/K @all/ParentTree<</Nums[0[@title]1[@section]]>>>>',
+      all: '<</S/Document/P @tags/K[@title @section]/ActualText(both-pages)>>',
+      title: heading('H1', 1),
+      section: heading('H2', 2),
+    },
+  });
+  const { outputs, warnings } = await run('split', [file]);
+  expect(outputs.map(({ bytes }) => claimsOf(bytes))).toEqual([['PDF/UA-1'], []]);
+  expect(warnings).toEqual([expect.stringMatching(/^"file-2.pdf": The claim to PDF\/UA-1 was removed.*headings/)]);
+  expect(everythingIn(outputs[0].bytes)).not.toContain('both-pages');
+});
+
+test('a total is worked out again only in a part that has all its fields', async () => {
+  const field = (name, more = '') => `<</Subtype/Widget/FT/Tx/T(${name})/V(1)/Rect[0 0 9 9]${more}>>`;
+  const form = buildPages(
+    [{ entries: '/Annots[@net @total]' }, { entries: '/Annots[@tax]' }, { entries: '/Annots[@note]' }],
+    {
+      catalog: '/AcroForm<</Fields[@net @tax @total @note]/CO[@total]>>',
+      objects: {
+        ...Object.fromEntries(['net', 'tax', 'note'].map((name) => [name, field(name)])),
+        total: field('total', '/AA<</C<</S/JavaScript/JS(AFSimple_Calculate("SUM", "net, tax"))>>>>'),
+      },
+    },
+  );
+  const { outputs } = await run('split', [form], { ranges: ['1', '1-2'] });
+  const calculated = (pdf) => Object.values(qpdfJson(pdf).qpdf[1]).find(({ value }) => value?.['/CO']).value['/CO'];
+  expect(outputs.map(({ bytes }) => calculated(bytes).length)).toEqual([0, 1]);
+});
+
+test('a page that cannot be read does not take along the images of other pages', async () => {
+  const file = buildPages([{}, { content: '/Scan Do' }], {
+    resources: '/XObject<</Scan @scan>>',
+    objects: {
+      content1: pdfStream('not deflated', '/Filter/FlateDecode'),
+      scan: pdfStream('', '/Subtype/Form/BBox[0 0 9 9]'),
+    },
+  });
+  await expect(run('split', [file])).rejects.toMatchObject({ code: 'invalid_pdf' });
+  expect((await run('split', [file], { ranges: ['2'] })).outputs).toHaveLength(1);
 });
 
 test('by default each page is a file, with names that sort and are never paths', async () => {

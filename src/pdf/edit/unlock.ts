@@ -5,7 +5,8 @@ import type { UnlockOptions } from './options.js';
 
 export async function unlock([input]: ToolInputs, options: UnlockOptions, context: ToolContext): Promise<ToolResult> {
   const document = await openPdf({ ...input, password: options.password ?? input.password }, context.maxPages);
-  if (document.encrypted) return editedResult({ ...document, encrypted: false, password: undefined }, options.filename);
+  if (document.encrypted)
+    return editedResult({ ...document, encrypted: false, protection: undefined }, options.filename);
   return {
     outputs: [pdfOutput(options.filename ?? input.name, input.bytes, document)],
     warnings: [`"${input.name}" was not protected, so it is unchanged.`],

@@ -59,6 +59,13 @@ test('a second watermark leaves the first, and the text under both', async () =>
   expect(pdfText(pdf).match(/\w+/g).sort()).toEqual(['Body', 'One', 'Two']);
 });
 
+test('a character that no font has fails the job, rather than marking every page with a box', async () => {
+  await expect(run('watermark', [buildPages([{}])], { text: 'Draft \u{10fff0}' })).rejects.toMatchObject({
+    code: 'invalid_options',
+    message: expect.stringContaining('no installed font'),
+  });
+});
+
 test('it needs a text or a readable image', async () => {
   const file = buildPages([{}]);
   await expect(run('watermark', [file])).rejects.toMatchObject({ code: 'invalid_options' });

@@ -1,8 +1,9 @@
 import type { PdfDict } from '@libpdf/core';
 import { WorkError } from '../../platform/work-error.js';
 import type { ToolContext, ToolInput, ToolInputs, ToolResult } from '../tool.js';
+import { showsMissingGlyph } from './document/missing-glyphs.js';
 import { assign, dict, stream } from './document/objects.js';
-import { openPdf } from './document/open-pdf.js';
+import { openPdf, refuseDynamicForm } from './document/open-pdf.js';
 import { displayedPage, type Matrix, multiply } from './document/page-geometry.js';
 import { editedResult } from './document/tool-result.js';
 import type { Artwork } from './draw/artwork.js';
@@ -10,17 +11,21 @@ import { createPainter } from './draw/create-painter.js';
 import { artworkFontSize, textArtworks } from './draw/text-artworks.js';
 import type { WatermarkOptions } from './options.js';
 import { selectPages } from './page-ranges.js';
+import { isEarlyEdition } from './standards/claims.js';
 
 async function makeArtwork(
   image: ToolInput | undefined,
   { text = '', color }: WatermarkOptions,
   context: ToolContext,
 ): Promise<{ artworks: Artwork[]; warnings: string[] }> {
-  if (!image)
-    return textArtworks(
-      [{ text, style: `color:${color};font-weight:bold;text-align:center`, maxWidthEm: 24 }],
-      context,
-    );
+  if (!image) {
+    const style = `color:${color};font-weight:bold;text-align:center`;
+    const laidOut = await textArtworks([{ text, style, maxWidthEm: 24 }], context);
+    if (!laidOut.artworks.some(({ form }) => showsMissingGlyph(form))) return laidOut;
+    const message =
+      'options.text has a character that no installed font has. Leave it out, install a font for it, or use an image.';
+    throw new WorkError('invalid_options', message);
+  }
   const { imageArtwork } = await import('./draw/image-artwork.js');
   return { artworks: [await imageArtwork(image, { trim: false })], warnings: [] };
 }
@@ -60,15 +65,17 @@ export async function watermark(
     );
   }
   const document = await openPdf(input, context.maxPages);
+  refuseDynamicForm(document);
   const pages = selectPages(document, options.pages, 'options.pages');
   const { artworks, warnings } = await makeArtwork(image, options, context);
-  const artwork = faded(artworks[0] as Artwork, options.opacity);
+  const [solid] = artworks as [Artwork];
+  const artwork = options.opacity < 1 ? faded(solid, options.opacity) : solid;
   const rotation = options.rotation ?? (image ? 0 : 45);
-  const paint = createPainter();
+  const paint = createPainter(document);
   for (const page of pages)
     paint(page, [{ artwork, matrix: centredOn(page, artwork, rotation, options.scale) }], 'watermark');
-  // Transparency came with this version.
-  document.version = Math.max(document.version, 1.4);
+  // Transparency came with this version, and a file that still claims an early standard has none.
+  if (!document.claims.some(isEarlyEdition)) document.version = Math.max(document.version, 1.4);
   const result = editedResult(document, options.filename);
   return { ...result, warnings: [...result.warnings, ...warnings] };
 }

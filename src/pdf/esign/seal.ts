@@ -4,7 +4,6 @@ import { WorkError } from '../../platform/work-error.js';
 import { latin1 } from '../edit/document/objects.js';
 import { openPdf } from '../edit/document/open-pdf.js';
 import { editedResult } from '../edit/document/tool-result.js';
-import { writePdf } from '../edit/document/write-pdf.js';
 import type { ToolContext, ToolInputs, ToolResult } from '../tool.js';
 import { loadSigner } from './load-signer.js';
 import type { SealOptions } from './options.js';
@@ -21,7 +20,8 @@ export async function seal([input]: ToolInputs, options: SealOptions, context: T
   const { signer } = await loadSigner(options.identity, options.time);
   const document = await openPdf({ ...input, dropsProtection: true }, context.maxPages);
   // libpdf appends the seal to the file, which it does reliably only to a sound and unencrypted one.
-  const unsealed = writePdf(document);
+  const { outputs, warnings } = editedResult({ ...document, protection: undefined }, options.filename);
+  const unsealed = outputs[0].bytes;
   const { bytes } = await (await PDF.load(unsealed)).sign({
     signer,
     subFilter: 'ETSI.CAdES.detached',
@@ -36,5 +36,5 @@ export async function seal([input]: ToolInputs, options: SealOptions, context: T
       `The seal of "${input.name}" does not cover the whole file, so it was not used.`,
     );
   }
-  return editedResult(document, options.filename, bytes);
+  return { outputs: [{ ...outputs[0], bytes }], warnings };
 }

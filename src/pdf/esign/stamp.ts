@@ -3,11 +3,12 @@ import { WorkError } from '../../platform/work-error.js';
 import type { PdfDocument } from '../edit/document/objects.js';
 import { openPdf } from '../edit/document/open-pdf.js';
 import { displayedPage } from '../edit/document/page-geometry.js';
-import { editedResult, rewriteWarnings } from '../edit/document/tool-result.js';
+import { editedResult } from '../edit/document/tool-result.js';
 import type { Artwork, Placement } from '../edit/draw/artwork.js';
 import { createPainter } from '../edit/draw/create-painter.js';
 import { artworkFontSize, artworkLineHeight, type TextBlock, textArtworks } from '../edit/draw/text-artworks.js';
 import { joinDocuments } from '../edit/merge/join-documents.js';
+import { isAccessibility, lowerArchiveLevel, withdrawClaims } from '../edit/standards/claims.js';
 import type { ToolContext, ToolInputs, ToolResult } from '../tool.js';
 import type { Mark, StampOptions } from './options.js';
 
@@ -53,6 +54,8 @@ async function withPagesAppended(original: PdfDocument, html: string, context: T
 
 export async function stamp([input]: ToolInputs, options: StampOptions, context: ToolContext): Promise<ToolResult> {
   const original = await openPdf({ ...input, dropsProtection: true }, context.maxPages);
+  // Only a file that is not encrypted can be sealed.
+  original.protection = undefined;
   const document = options.appendHtml ? await withPagesAppended(original, options.appendHtml, context) : original;
   const texts = options.marks.filter(
     (mark): mark is TextMark => mark.kind !== 'drawn_signature' && mark.text.trim() !== '',
@@ -71,10 +74,13 @@ export async function stamp([input]: ToolInputs, options: StampOptions, context:
     const artwork = mark.kind === 'drawn_signature' ? await drawnSignature(mark.image) : laidOut.get(mark);
     if (artwork) placements.set(page, [...(placements.get(page) ?? []), fitInBox(mark, artwork, page)]);
   }
-  const paint = createPainter();
+  if (placements.size > 0) {
+    const reason = 'signatures and filled fields have no tags for screen readers.';
+    withdrawClaims(document, isAccessibility, reason);
+    lowerArchiveLevel(document, 'a', 'b', reason);
+  }
+  const paint = createPainter(document);
   for (const [page, onPage] of placements) paint(page, onPage);
-  return {
-    ...editedResult(document, options.filename ?? input.name),
-    warnings: [...rewriteWarnings(original), ...warnings],
-  };
+  const result = editedResult(document, options.filename ?? input.name);
+  return { ...result, warnings: [...result.warnings, ...warnings] };
 }

@@ -5,8 +5,6 @@ import { assign, stream } from '../document/objects.js';
 
 /** Deflates a stream as hard as pays, and leaves it alone where that is no smaller. */
 export function deflateStream(target: PdfStream): void {
-  // Archive standards want metadata readable by tools that know nothing of PDF.
-  if (target.getName('Type')?.value === 'Metadata') return;
   // A predictor stays as it is, under the new layer. Under other filters it is not worth the risk of undoing.
   const DecodeParms = target.get('DecodeParms');
   if (DecodeParms && filtersOf(target).join() !== 'FlateDecode') return;

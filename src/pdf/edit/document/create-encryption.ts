@@ -1,7 +1,6 @@
 // The standard security handler, revision 6 (AES-256): ISO 32000-2, section 7.6.4.
 import { createCipheriv, createHash, randomBytes } from 'node:crypto';
 import { type PdfDict, PdfString } from '@libpdf/core';
-import type { Permission, ProtectOptions } from '../options.js';
 import { dict } from './objects.js';
 
 export interface Encryption {
@@ -9,22 +8,20 @@ export interface Encryption {
   encrypt(bytes: Uint8Array): Buffer;
 }
 
-/** Counted from 1. Bit 10, reading aloud, is never withheld. */
-const permissionBits: Record<Permission, number[]> = {
-  print: [3, 12],
-  modify: [4],
-  copy: [5],
-  annotate: [6],
-  fill_forms: [9],
-  assemble: [11],
-};
+/** The key of the file's content, and the entries by which the user's and the owner's password each give it. */
+type Keys = Record<'fileKey' | 'U' | 'UE' | 'O' | 'OE', Uint8Array>;
 
-function permissionFlags(allowed: Permission[] | undefined): number {
-  const withheld = Object.entries(permissionBits).filter(([name]) => allowed && !allowed.includes(name as Permission));
-  return withheld.flatMap(([, bits]) => bits).reduce((flags, bit) => flags & ~(1 << (bit - 1)), ~0b11);
+export interface Protection {
+  /** What opens the file. Empty where anyone can, and it only has restrictions. */
+  password: string;
+  /** A set bit allows something, such as printing. */
+  flags: number;
+  keys: Keys;
+  /** The restrictions came from a file whose owner password could not be carried over. */
+  lostOwnerPassword?: boolean;
 }
 
-function encryptBlocks(key: Buffer, data: Buffer, vector: Buffer = Buffer.alloc(16)): Buffer {
+function encryptBlocks(key: Uint8Array, data: Buffer, vector: Buffer = Buffer.alloc(16)): Buffer {
   return createCipheriv(`aes-${key.length * 8}-cbc`, key, vector)
     .setAutoPadding(false)
     .update(data);
@@ -62,13 +59,14 @@ function passwordEntries(
   };
 }
 
-export function createEncryption({ password = '', owner_password, permissions }: ProtectOptions): Encryption {
+export function createKeys(password: string, ownerPassword: string): Keys {
   const fileKey = randomBytes(32);
   const user = passwordEntries(password, fileKey);
-  // Limits bind only a reader who is not the owner, so with limits the owner's password is one that nobody knows.
-  const ownerPassword = owner_password ?? (permissions ? randomBytes(32).toString('hex') : password);
   const owner = passwordEntries(ownerPassword, fileKey, user.check);
-  const flags = permissionFlags(permissions);
+  return { fileKey, U: user.check, UE: user.wrappedKey, O: owner.check, OE: owner.wrappedKey };
+}
+
+export function createEncryption({ flags, keys: { fileKey, U, UE, O, OE } }: Protection): Encryption {
   const flagsProof = Buffer.concat([Buffer.alloc(8, 0xff), Buffer.from('Tadb'), randomBytes(4)]);
   flagsProof.writeInt32LE(flags);
   return {
@@ -78,10 +76,10 @@ export function createEncryption({ password = '', owner_password, permissions }:
       R: 6,
       Length: 256,
       P: flags,
-      U: new PdfString(user.check),
-      UE: new PdfString(user.wrappedKey),
-      O: new PdfString(owner.check),
-      OE: new PdfString(owner.wrappedKey),
+      U: new PdfString(U),
+      UE: new PdfString(UE),
+      O: new PdfString(O),
+      OE: new PdfString(OE),
       Perms: new PdfString(encryptBlocks(fileKey, flagsProof)),
       CF: dict({ StdCF: dict({ CFM: 'AESV3', AuthEvent: 'DocOpen', Length: 32 }) }),
       StmF: 'StdCF',

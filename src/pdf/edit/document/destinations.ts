@@ -1,5 +1,6 @@
 import { PdfArray, PdfDict, PdfName, PdfNumber, type PdfObject, PdfString } from '@libpdf/core';
-import { assign, latin1, type PdfDocument } from './objects.js';
+import { assign, dict, latin1, type PdfDocument } from './objects.js';
+import { firstPageOf } from './tags.js';
 import { readNameTree } from './trees.js';
 
 /**
@@ -17,27 +18,35 @@ export function resolveDestinations({ catalog, pages, dicts }: PdfDocument): Map
     return target;
   };
   const named = new Map<string, PdfArray>();
+  // PDF 2.0 can lead to a tag as well as to its page, and PDF/UA-2 demands that.
+  const tagTargets = new Map<PdfArray | undefined, PdfObject | undefined>();
   const oldStyle = Array.from(catalog.getDict('Dests') ?? [], ([name, value]) => [name.value, value] as const);
   for (const [name, value] of [...oldStyle, ...readNameTree(catalog.getDict('Names')?.get('Dests'))]) {
     const target = explicit(value);
     if (target) named.set(name, target);
+    if (target && value instanceof PdfDict) tagTargets.set(target, value.get('SD'));
   }
   const resolve = (given: PdfObject | undefined): PdfArray | undefined => {
     if (given instanceof PdfString) return named.get(latin1(given.bytes));
     return given instanceof PdfName ? named.get(given.value) : explicit(given);
   };
   for (const owner of dicts) {
-    if (owner.has('Dest') && (owner.has('Title') || owner.has('Rect')))
-      assign(owner, { Dest: resolve(owner.get('Dest')) });
+    if (owner.has('Dest') && (owner.has('Title') || owner.has('Rect'))) {
+      const D = resolve(owner.get('Dest'));
+      const SD = tagTargets.get(D);
+      assign(owner, SD ? { Dest: undefined, A: dict({ S: 'GoTo', D, SD }) } : { Dest: D });
+    }
     if (owner.getName('S')?.value !== 'GoTo') continue;
+    const D = resolve(owner.get('D'));
     // An action must have a destination, and an empty name leads nowhere.
-    assign(owner, { D: resolve(owner.get('D')) ?? new PdfString(new Uint8Array()), SD: undefined });
+    assign(owner, { D: D ?? new PdfString(new Uint8Array()), SD: D && (owner.get('SD') ?? tagTargets.get(D)) });
   }
   return named;
 }
 
 /** The page of this file that a resolved link or bookmark leads to. */
 export function targetPage(owner: PdfDict): PdfDict | undefined {
-  const page = (owner.getArray('Dest') ?? owner.getDict('A')?.getArray('D'))?.at(0);
-  return page instanceof PdfDict ? page : undefined;
+  const target = (owner.getArray('Dest') ?? owner.getDict('A')?.getArray('D'))?.at(0);
+  if (!(target instanceof PdfDict)) return undefined;
+  return target.has('S') ? firstPageOf(target) : target;
 }

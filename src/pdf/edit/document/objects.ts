@@ -1,4 +1,6 @@
 import { PdfArray, PdfDict, PdfName, PdfNumber, type PdfObject, PdfStream } from '@libpdf/core';
+import type { Claim } from '../standards/claims.js';
+import type { Protection } from './create-encryption.js';
 
 /**
  * An opened file. Every reference in it has been replaced by its target, so it is a plain graph of objects:
@@ -16,8 +18,12 @@ export interface PdfDocument {
   /** Every dictionary and stream that it held when it was opened. */
   dicts: PdfDict[];
   encrypted: boolean;
-  /** What opened it, if it opens only with a password. Whatever is written from it needs the same. */
-  password: string | undefined;
+  /** The password and restrictions of whatever is written from it. */
+  protection: Protection | undefined;
+  /** The standards that it still meets. Its metadata is made to agree when it is written. */
+  claims: Claim[];
+  /** What its owner should know about the edits so far. */
+  warnings: string[];
   signed: boolean;
   /** Its index had to be rebuilt, or a font or image is missing. */
   damaged: boolean;
@@ -59,6 +65,10 @@ export function dict(entries: Record<string, Literal | undefined> = {}): PdfDict
   return assign(new PdfDict(), entries);
 }
 
+export function array(...values: Literal[]): PdfArray {
+  return new PdfArray(values.map(toObject));
+}
+
 export function stream(data: Uint8Array, entries: Record<string, Literal | undefined> = {}): PdfStream {
   return assign(new PdfStream([], data), entries);
 }
@@ -84,6 +94,16 @@ export function streamAt(owner: PdfDict | undefined, key: string): PdfStream | u
 
 export function valuesOf(owner: PdfDict | undefined): PdfObject[] {
   return Array.from(owner ?? [], ([, value]) => value);
+}
+
+/** The dictionaries, streams and arrays that `root` leads to, with itself. */
+export function reachableFrom(root: PdfDict | PdfArray): Set<PdfDict | PdfArray> {
+  const found = new Set([root]);
+  for (const object of found) {
+    for (const value of object instanceof PdfArray ? object.toArray() : valuesOf(object))
+      if (value instanceof PdfDict || value instanceof PdfArray) found.add(value);
+  }
+  return found;
 }
 
 export function latin1(bytes: Uint8Array): string {

@@ -1,9 +1,12 @@
 import { PdfArray, type PdfDict, PdfString } from '@libpdf/core';
 import { WorkError } from '../../../platform/work-error.js';
 import type { ToolInput } from '../../tool.js';
+import { withdrawClaims } from '../standards/claims.js';
+import { readClaims } from '../standards/stated-claims.js';
 import { latin1, type PdfDocument, valuesOf } from './objects.js';
 import { readPages, setPages } from './page-tree.js';
 import { missing, type ParsedPdf, parsePdf } from './parse-pdf.js';
+import { readProtection, withoutPassword } from './protection.js';
 
 function damaged(name: string, how: string): WorkError {
   return new WorkError('invalid_pdf', `"${name}" is damaged: ${how}. Send a complete copy of the file.`);
@@ -76,7 +79,8 @@ async function read(bytes: Buffer, input: ToolInput): Promise<Reading | undefine
   const pages = catalog && readPages(catalog);
   if (!parsed || !catalog || !pages?.length || pages.some(hasLostContent)) return undefined;
   const distinct = new Map(pages.map((page) => [page.get('Resources'), page]));
-  return { ...parsed, catalog, pages, complete: ![...distinct.values()].some(hasLostResources) };
+  const complete = !parsed.misplaced && ![...distinct.values()].some(hasLostResources);
+  return { ...parsed, catalog, pages, complete };
 }
 
 async function readOrRepair(input: ToolInput): Promise<Reading> {
@@ -118,17 +122,30 @@ export async function openPdf(input: ToolInput, maxPages: number): Promise<PdfDo
   const id = trailer.getArray('ID')?.at(0);
   const laterVersion = Number(catalog.getName('Version')?.value) || 0;
   catalog.delete('Version');
-  return {
+  const info = trailer.getDict('Info');
+  const protection = readProtection(pdf, password, input.password);
+  const document: PdfDocument = {
     name,
     version: Math.max(Number(pdf.version), laterVersion),
     catalog,
-    info: trailer.getDict('Info'),
+    info,
     id: id instanceof PdfString ? id.bytes : undefined,
     pages,
     dicts,
     encrypted: pdf.isEncrypted && !dropsProtection,
-    password: password && !dropsProtection ? password : undefined,
+    protection: dropsProtection ? withoutPassword(protection) : protection,
+    ...readClaims(name, catalog, info),
     signed: removeSignatures(catalog, dicts),
     damaged: pdf.recoveredViaBruteForce || !complete,
   };
+  if (!complete)
+    withdrawClaims(document, () => true, `"${name}" has lost some of its objects. Send a complete copy of the file.`);
+  return document;
+}
+
+/** Viewers draw such a form from its XFA data. Its pages only hold a note such as "Please wait". */
+export function refuseDynamicForm({ name, catalog }: PdfDocument): void {
+  if (!catalog.getBool('NeedsRendering')?.value || !catalog.getDict('AcroForm')?.has('XFA')) return;
+  const message = `"${name}" is a dynamic XFA form, whose pages are only a placeholder. Print it to PDF in Adobe Reader, and send that.`;
+  throw new WorkError('unsupported_file', message);
 }

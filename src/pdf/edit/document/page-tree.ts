@@ -1,5 +1,6 @@
 import { PdfDict, type PdfObject } from '@libpdf/core';
 import { assign, dict, indirect, items } from './objects.js';
+import { inGroups } from './trees.js';
 
 const inheritedKeys = ['Resources', 'MediaBox', 'CropBox', 'Rotate'];
 
@@ -30,9 +31,18 @@ export function readPages(catalog: PdfDict): PdfDict[] | undefined {
   return pages;
 }
 
+/** PDF/A-1 allows an array no more. */
+const kidsPerNode = 8191;
+
+function pageNode(kids: PdfDict[], pageCount: number): PdfDict {
+  const node = indirect(dict({ Type: 'Pages', Count: pageCount, Kids: kids }));
+  for (const kid of kids) kid.set('Parent', node);
+  return node;
+}
+
 /** Makes `pages` the whole of the catalog's page tree. */
 export function setPages(catalog: PdfDict, pages: PdfDict[]): void {
-  const tree = indirect(dict({ Type: 'Pages', Count: pages.length, Kids: pages }));
-  for (const page of pages) page.set('Parent', tree);
-  catalog.set('Pages', tree);
+  const kids =
+    pages.length > kidsPerNode ? inGroups(pages, kidsPerNode).map((group) => pageNode(group, group.length)) : pages;
+  catalog.set('Pages', pageNode(kids, pages.length));
 }

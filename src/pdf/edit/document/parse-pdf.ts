@@ -20,11 +20,50 @@ function withByteCodecs<Result>(work: () => Result, latin1Password?: string): Re
   }
 }
 
+/** Where the file says that each object is, by its number. */
+type Index = Map<number, { type: 'uncompressed'; offset: number } | { type: 'compressed' | 'free' }>;
+
+/** libpdf keeps the index to itself. The last thing that `PDF.load` asks for the keys of is that index, so it is caught there. */
+function loadWithIndex(bytes: Uint8Array, credentials: string): { loading: Promise<PDF>; index: Index } {
+  const { keys } = Map.prototype;
+  const asked: Index[] = [];
+  Map.prototype.keys = function (this: Index) {
+    asked.push(this);
+    return keys.call(this);
+  };
+  try {
+    const loading = PDF.load(bytes, { credentials });
+    return { loading, index: asked.at(-1) ?? new Map() };
+  } finally {
+    Map.prototype.keys = keys;
+  }
+}
+
 /** Stands for an object that is referred to but cannot be found. It is written as null. */
 export const missing: PdfNull = Object.create(PdfNull.instance);
 
 /** Replaces every reference that `root` leads to by its target, and lists the dictionaries on the way. */
-function linkObjects(root: PdfDict, pdf: PDF): PdfDict[] {
+function linkObjects(
+  root: PdfDict,
+  pdf: PDF,
+  bytes: Uint8Array,
+  entries: Index,
+): Pick<ParsedPdf, 'dicts' | 'misplaced'> {
+  let misplaced = false;
+  // libpdf takes whichever object it finds first from an entry's offset, and never looks at that object's number.
+  const resolve = (reference: PdfRef): PdfObject => {
+    const entry = entries.get(reference.objectNumber);
+    if (entry?.type === 'uncompressed') {
+      // Some producers, macOS among them, list an object that they never wrote at offset 0.
+      if (entry.offset === 0) return PdfNull.instance;
+      const number = Number.parseInt(latin1(bytes.subarray(entry.offset, entry.offset + 16)), 10);
+      if (number >= 0 && number !== reference.objectNumber) {
+        misplaced = true;
+        return missing;
+      }
+    }
+    return pdf.context.registry.resolve(reference) ?? missing;
+  };
   const dicts: PdfDict[] = [];
   const targets = new Map<number, PdfObject>();
   const pending: (PdfDict | PdfArray)[] = [root];
@@ -34,7 +73,7 @@ function linkObjects(root: PdfDict, pdf: PDF): PdfDict[] {
     let target = targets.get(value.objectNumber);
     if (!target) {
       targets.set(value.objectNumber, PdfNull.instance);
-      target = follow(pdf.context.registry.resolve(value) ?? missing);
+      target = follow(resolve(value));
       if (target instanceof PdfDict || target instanceof PdfArray) indirect(target);
       targets.set(value.objectNumber, target);
     }
@@ -52,22 +91,25 @@ function linkObjects(root: PdfDict, pdf: PDF): PdfDict[] {
     }
     dicts.push(object);
   }
-  return dicts;
+  return { dicts, misplaced };
 }
 
 export interface ParsedPdf {
   pdf: PDF;
   trailer: PdfDict;
   dicts: PdfDict[];
+  /** The index leads to another object than the one that it names. */
+  misplaced: boolean;
   password: string;
 }
 
 /** Undefined where the password does not open the file. */
 export async function parsePdf(bytes: Uint8Array, password: string, asLatin1: boolean): Promise<ParsedPdf | undefined> {
-  const pdf = await withByteCodecs(() => PDF.load(bytes, { credentials: password }), asLatin1 ? password : undefined);
+  const { loading, index } = withByteCodecs(() => loadWithIndex(bytes, password), asLatin1 ? password : undefined);
+  const pdf = await loading;
   if (!pdf.isAuthenticated) return undefined;
   const trailer = new PdfDict(
     [...pdf.context.info.trailer].filter(([key]) => ['Root', 'Info', 'ID'].includes(key.value)),
   );
-  return { pdf, trailer, password, dicts: withByteCodecs(() => linkObjects(trailer, pdf)) };
+  return { pdf, trailer, password, ...withByteCodecs(() => linkObjects(trailer, pdf, bytes, index)) };
 }

@@ -10,8 +10,9 @@ export interface Printer {
 /** PDF has no exponents, and font matrices need all their digits. */
 export function printNumber(value: number): string {
   const text = `${value}`;
-  if (!text.includes('e')) return text;
-  return Math.abs(value) < 1 ? value.toFixed(12) : BigInt(value).toString();
+  // An integer has 32 bits, so a larger whole number is written as a real one.
+  if (Number.isInteger(value) && value !== (value | 0)) return `${BigInt(value)}.0`;
+  return text.includes('e') ? value.toFixed(12) : text;
 }
 
 export function printName(name: string): string {

@@ -10,18 +10,20 @@ function endOfString(content: string, start: number): number {
   return at;
 }
 
-/** Calls `visit` for each operator, with the numbers and names before it. Strings and inline images are skipped. */
+/** Calls `visit` for each operator, with the numbers, names and strings before it. Inline images are skipped. */
 export function scanContent(content: string, visit: (operator: string, operands: string[]) => void): void {
   const tokens = /\(|%[^\r\n]*|<<|<[^>]*>?|\/[^\s\0()<>[\]{}/%]*|[^\s\0()<>[\]{}/%]+/g;
   const endOfImage = /\sEI(?=\s[\s!-~]{0,8}$|\s[\s!-~]{8}|$)/g;
   let operands: string[] = [];
   for (let match = tokens.exec(content); match; match = tokens.exec(content)) {
     const [token] = match;
-    if (token === '(') tokens.lastIndex = endOfString(content, tokens.lastIndex);
-    else if (token === 'ID') {
+    if (token === '(') {
+      tokens.lastIndex = endOfString(content, tokens.lastIndex);
+      operands.push(content.slice(match.index, tokens.lastIndex));
+    } else if (token === 'ID') {
       endOfImage.lastIndex = tokens.lastIndex;
       tokens.lastIndex = endOfImage.exec(content)?.index ?? content.length;
-    } else if (/^[/\d+.-]/.test(token)) operands.push(token);
+    } else if (/^([/\d+.-]|<(?!<))/.test(token)) operands.push(token);
     else if (!/^[%<]/.test(token)) {
       visit(token, operands);
       operands = [];

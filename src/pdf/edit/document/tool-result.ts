@@ -1,6 +1,8 @@
 import type { ToolOutput, ToolResult } from '../../tool.js';
+import { settleClaims } from '../standards/settle-claims.js';
 import type { PdfDocument } from './objects.js';
-import { writePdf } from './write-pdf.js';
+import { writeDocument } from './write-document.js';
+import type { WriteOptions } from './write-pdf.js';
 
 /** A file's name without folders, control characters or `.pdf`. */
 export function nameStem(name: string): string {
@@ -8,30 +10,37 @@ export function nameStem(name: string): string {
   return lastPart.replace(/\p{Cc}|\.pdf$|^\.+/giu, '') || 'document';
 }
 
-export function pdfOutput(name: string, bytes: Uint8Array, { pages, password }: PdfDocument): ToolOutput {
+export function pdfOutput(name: string, bytes: Uint8Array, { pages, protection }: PdfDocument): ToolOutput {
+  const password = protection?.password || undefined;
   return { name: `${nameStem(name)}.pdf`, bytes, contentType: 'application/pdf', pages: pages.length, password };
 }
 
 /** What the owner of an input should know about any file written from it. */
-export function rewriteWarnings({ name, encrypted, password, signed, damaged }: PdfDocument): string[] {
+export function rewriteWarnings({ name, encrypted, protection, signed, damaged, warnings }: PdfDocument): string[] {
   return [
-    password !== undefined &&
+    encrypted &&
+      protection?.password &&
       `"${name}" needs a password, so the output needs the one given for it. Run unlock to remove it.`,
     encrypted &&
-      password === undefined &&
-      `"${name}" was protected, and the output is not. Run protect on it to restrict it again.`,
+      !protection &&
+      `"${name}" was protected, and the output is not. It had no restrictions, and needed no password.`,
+    encrypted &&
+      protection?.lostOwnerPassword &&
+      `The output keeps the restrictions of "${name}", but not its owner password. Give that as the input's "password" to keep it.`,
     signed && `"${name}" was digitally signed. No signature stays valid through an edit, so the output has none.`,
     damaged && `"${name}" is damaged, and was read as far as it could be. Check the output.`,
-  ].filter((warning) => warning !== false);
+    ...warnings,
+  ].filter((warning): warning is string => Boolean(warning));
 }
 
 export function editedResult(
   document: PdfDocument,
   filename: string | undefined,
-  bytes: Uint8Array = writePdf(document),
-): ToolResult {
+  substitute?: WriteOptions['substitute'],
+): ToolResult & { outputs: [ToolOutput] } {
+  settleClaims(document);
   return {
-    outputs: [pdfOutput(filename ?? document.name, bytes, document)],
+    outputs: [pdfOutput(filename ?? document.name, writeDocument(document, substitute), document)],
     warnings: rewriteWarnings(document),
   };
 }

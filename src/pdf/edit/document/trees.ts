@@ -31,13 +31,37 @@ export function byteString(text: string): PdfString {
   return new PdfString(Buffer.from(text, 'latin1'));
 }
 
+/** PDF/A-1 allows an array 8,191 items, and an entry takes two. */
+const entriesPerNode = 4000;
+
+function buildTree(leafKey: string, sorted: [PdfObject, PdfObject][]): PdfDict | undefined {
+  if (sorted.length === 0) return undefined;
+  if (sorted.length <= entriesPerNode) return indirect(dict({ [leafKey]: sorted.flat() }));
+  const nodes = inGroups(sorted, entriesPerNode).map((entries) => {
+    const limits = [entries[0], entries.at(-1)].flatMap((entry) => entry?.[0] ?? []);
+    return indirect(dict({ Limits: limits, [leafKey]: entries.flat() }));
+  });
+  return indirect(dict({ Kids: nodes }));
+}
+
+export function inGroups<Item>(all: Item[], size: number): Item[][] {
+  return Array.from({ length: Math.ceil(all.length / size) }, (_, group) =>
+    all.slice(group * size, (group + 1) * size),
+  );
+}
+
 export function buildNameTree(entries: Map<string, PdfObject>): PdfDict | undefined {
   const sorted = [...entries].sort(([a], [b]) => (a < b ? -1 : 1));
-  return sorted.length > 0
-    ? indirect(dict({ Names: sorted.flatMap(([key, value]) => [byteString(key), value]) }))
-    : undefined;
+  return buildTree(
+    'Names',
+    sorted.map(([key, value]) => [byteString(key), value]),
+  );
 }
 
 export function buildNumberTree(entries: Map<number, PdfObject>): PdfDict | undefined {
-  return entries.size > 0 ? indirect(dict({ Nums: [...entries].sort(([a], [b]) => a - b).flat() })) : undefined;
+  const sorted = [...entries].sort(([a], [b]) => a - b);
+  return buildTree(
+    'Nums',
+    sorted.map(([key, value]) => [PdfNumber.of(key), value]),
+  );
 }

@@ -1,15 +1,16 @@
 import { randomBytes } from 'node:crypto';
 import { deflateSync } from 'node:zlib';
 import { type PdfObject, PdfStream, PdfString } from '@libpdf/core';
-import { createEncryption, type Encryption } from './create-encryption.js';
+import type { Encryption } from './create-encryption.js';
 import { assign, dict, indirect, isIndirect, type PdfDocument, stream } from './objects.js';
 import { type Printer, printEntries, printObject } from './print-object.js';
 
 export interface WriteOptions {
   /** What to write in an indirect object's place: itself, another object, or nothing. */
-  substitute?: (object: PdfObject) => PdfObject | undefined;
-  /** By default that of the document's own password, if it has one. */
+  substitute?: ((object: PdfObject) => PdfObject | undefined) | undefined;
   encryption?: Encryption | undefined;
+  /** Uses no object streams, whatever the version. An encrypted file always has them, since they hide its strings. */
+  unpacked?: boolean;
 }
 
 /** A reader must inflate a whole object stream to reach one object in it. */
@@ -30,8 +31,8 @@ class PdfWriter {
   constructor(private readonly options: WriteOptions) {}
 
   write({ version, catalog, info, id }: Pick<PdfDocument, 'version' | 'catalog' | 'info' | 'id'>): Buffer {
-    const packs = version >= 1.5;
-    const { encryption } = this.options;
+    const { encryption, unpacked } = this.options;
+    const packs = version >= 1.5 && (encryption !== undefined || !unpacked);
     const newId = randomBytes(16);
     const trailer = dict({
       Root: indirect(catalog),
@@ -134,13 +135,10 @@ class PdfWriter {
 }
 
 /** Writes what the catalog leads to, and nothing else. From version 1.5 on, small objects are packed and deflated. */
-export function writePdf(
-  document: Parameters<PdfWriter['write']>[0] & { password?: string | undefined },
-  options: WriteOptions = {},
-): Buffer {
-  const { version, catalog, password } = document;
-  const encryption = options.encryption ?? (password ? createEncryption({ password }) : undefined);
-  const writer = new PdfWriter({ ...options, encryption });
+export function writePdf(document: Parameters<PdfWriter['write']>[0], options: WriteOptions = {}): Buffer {
+  const { version, catalog } = document;
+  const { encryption } = options;
+  const writer = new PdfWriter(options);
   if (!encryption || version >= 2) return writer.write(document);
   // Before PDF 2.0, AES-256 is this extension of version 1.7, whose object streams also hide the strings in them.
   const extensions = catalog.getDict('Extensions') ?? dict();

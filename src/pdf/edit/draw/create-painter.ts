@@ -1,25 +1,43 @@
 import { randomBytes } from 'node:crypto';
 import type { PdfDict, PdfStream } from '@libpdf/core';
 import { contentOf } from '../document/decode-stream.js';
-import { assign, dict, indirect, items, stream } from '../document/objects.js';
+import { assign, dict, indirect, items, type PdfDocument, stream } from '../document/objects.js';
 import { displayedPage, multiply } from '../document/page-geometry.js';
 import { printNumber } from '../document/print-object.js';
 import { scanContent } from '../document/scan-content.js';
+import { needsTags, withdrawClaims } from '../standards/claims.js';
+import { allowTransparency, fitArtwork } from '../standards/fit-artwork.js';
 import type { Placement } from './artwork.js';
 
-/** How many graphics states the page's content leaves saved, and how many it restores without having saved them. */
-function imbalance(page: PdfDict): { unclosed: number; unopened: number } {
-  let [unclosed, unopened] = [0, 0];
+interface Nesting {
+  /** How many graphics states the page's content leaves saved. */
+  unclosed: number;
+  /** How many it restores without having saved them. */
+  unopened: number;
+  deepest: number;
+}
+
+function nestingOf(page: PdfDict): Nesting {
+  let [unclosed, unopened, deepest] = [0, 0, 0];
   scanContent(contentOf(page) ?? '', (operator) => {
-    if (operator === 'q') unclosed += 1;
+    if (operator === 'q') deepest = Math.max(deepest, ++unclosed);
     else if (operator === 'Q' && unclosed > 0) unclosed -= 1;
     else if (operator === 'Q') unopened += 1;
   });
-  return { unclosed, unopened };
+  return { unclosed, unopened, deepest };
 }
 
-/** The painter draws over a page's content, whatever transformation or clipping that content leaves behind. */
-export function createPainter(): (page: PdfDict, placements: Placement[], kind?: 'watermark') => void {
+/** PDF/A-1 to 3 allow no more saved graphics states at once. */
+const maxNesting = 28;
+
+/**
+ * The painter draws over a page's content, whatever transformation or clipping that content leaves behind.
+ * It keeps the document's claims true, or withdraws them.
+ */
+export function createPainter(
+  document?: PdfDocument,
+): (page: PdfDict, placements: Placement[], kind?: 'watermark') => void {
+  const transparent = new Set<PdfStream>();
   // Random, so that it differs from every name in the file, those of an earlier watermark too.
   const prefix = `Ph${randomBytes(4).toString('hex')}_`;
   const names = new Map<PdfStream, string>();
@@ -38,6 +56,8 @@ export function createPainter(): (page: PdfDict, placements: Placement[], kind?:
     const { toPage } = displayedPage(page);
     let drawing = '';
     for (const { artwork, matrix } of placements) {
+      if (document && !names.has(artwork.form) && fitArtwork(document, artwork.form)) transparent.add(artwork.form);
+      if (document && transparent.has(artwork.form)) allowTransparency(document, page);
       const name = names.get(artwork.form) ?? `${prefix}${names.size}`;
       names.set(artwork.form, name);
       forms.set(name, artwork.form);
@@ -47,7 +67,13 @@ export function createPainter(): (page: PdfDict, placements: Placement[], kind?:
     }
     // Marked as no part of the text, so that a screen reader does not read it out on every page.
     if (kind === 'watermark') drawing = `/Artifact <</Type /Pagination /Subtype /Watermark>> BDC\n${drawing}EMC\n`;
-    const { unclosed, unopened } = imbalance(page);
+    // Where all content must have tags, those of the picture speak for the words that OCR found in it.
+    else if (document?.claims.some(needsTags)) drawing = `/Artifact BMC\n${drawing}EMC\n`;
+    const { unclosed, unopened, deepest } = nestingOf(page);
+    if (document && unopened + 1 + deepest > maxNesting) {
+      const reason = 'a page nests its drawing as deeply as it allows, and drawing over it takes one more level.';
+      withdrawClaims(document, ({ standard, part }) => standard === 'PDF/A' && part !== '4', reason);
+    }
     const [before, after] = [snippet('q\n'.repeat(unopened + 1)), snippet(`\n${'Q\n'.repeat(unclosed + 1)}${drawing}`)];
     assign(page, { Contents: [before, ...items(page.get('Contents')), after] });
   };

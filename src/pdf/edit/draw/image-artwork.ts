@@ -44,7 +44,8 @@ export async function imageArtwork(input: ToolInput, { trim }: { trim: boolean }
       BitsPerComponent: 8,
       ColorSpace,
     });
-  const image = assign(picture(colours, 'DeviceRGB'), { SMask: picture(alpha, 'DeviceGray') });
+  const isOpaque = alpha.every((value) => value === 255);
+  const image = assign(picture(colours, 'DeviceRGB'), { SMask: isOpaque ? undefined : picture(alpha, 'DeviceGray') });
   const form = stream(Buffer.from(`${width} 0 0 ${height} 0 0 cm /Image Do`), {
     Subtype: 'Form',
     BBox: [0, 0, width, height],

@@ -1,6 +1,7 @@
 import { deflateSync } from 'node:zlib';
 import { type PdfDict, type PdfStream, PdfString } from '@libpdf/core';
 import { dict, indirect, stream } from '../document/objects.js';
+import { inGroups } from '../document/trees.js';
 
 /** In thousandths of the font size. Every character is this wide, so a word fits its box with no table of widths. */
 const [advance, ascent, descent] = [600, 630, -160];
@@ -44,17 +45,13 @@ function unicodeMap(characters: string[]): string {
   const pairs = characters.map(
     (character, index) => `<${hex(index + 1)}> <${Buffer.from(character, 'utf16le').swap16().toString('hex')}>\n`,
   );
-  let blocks = '';
   // A block may hold no more than 100 pairs.
-  for (let start = 0; start < pairs.length; start += 100) {
-    const block = pairs.slice(start, start + 100);
-    blocks += `${block.length} beginbfchar\n${block.join('')}endbfchar\n`;
-  }
+  const blocks = inGroups(pairs, 100).map((block) => `${block.length} beginbfchar\n${block.join('')}endbfchar\n`);
   return `/CIDInit /ProcSet findresource begin 12 dict begin begincmap
 /CIDSystemInfo <</Registry (Adobe) /Ordering (UCS) /Supplement 0>> def
 /CMapName /Adobe-Identity-UCS def /CMapType 2 def
 1 begincodespacerange <0000> <ffff> endcodespacerange
-${blocks}endcmap CMapName currentdict /CMap defineresource pop end end`;
+${blocks.join('')}endcmap CMapName currentdict /CMap defineresource pop end end`;
 }
 
 /**

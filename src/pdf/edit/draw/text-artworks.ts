@@ -41,7 +41,9 @@ function toArtwork(sheet: PdfDict | undefined): Artwork {
   if (content === undefined) throw new Error('The browser did not print a sheet for each text');
   // Accents and flourishes reach outside the lines' box.
   const spill = artworkFontSize;
-  const form = stream(deflateSync(Buffer.from(content, 'latin1')), {
+  // The sheet's tags are left behind, and their numbers would mean other tags in the file that this is drawn on.
+  const untagged = content.replace(/^\/\w+ <<\/MCID \d+ >>BDC$/gm, '/Span BMC');
+  const form = stream(deflateSync(Buffer.from(untagged, 'latin1')), {
     Subtype: 'Form',
     Filter: 'FlateDecode',
     BBox: [left - spill, bottom - spill, right + spill, top + spill],

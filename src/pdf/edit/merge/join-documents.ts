@@ -1,12 +1,18 @@
 import { PdfDict, type PdfObject, PdfString } from '@libpdf/core';
+import { attachmentName } from '../document/attachments.js';
 import { buildBookmarks, readBookmarks } from '../document/bookmarks.js';
 import { resolveDestinations } from '../document/destinations.js';
 import { assign, dict, items, latin1, type PdfDocument } from '../document/objects.js';
 import { buildPageLabels, readPageLabels } from '../document/page-labels.js';
 import { setPages } from '../document/page-tree.js';
+import { joinProtections } from '../document/protection.js';
+import { rewriteWarnings } from '../document/tool-result.js';
 import { buildNameTree, byteString, readNameTree } from '../document/trees.js';
+import { joinClaims } from './join-claims.js';
 import { joinForms } from './join-forms.js';
 import { joinLayers } from './join-layers.js';
+import { joinMetadata } from './join-metadata.js';
+import { joinOutputIntents } from './join-output-intents.js';
 import { joinTags } from './join-tags.js';
 import { UniqueNames } from './unique-names.js';
 
@@ -25,7 +31,7 @@ function joinAttachments(trees: Map<string, PdfObject>[]): PdfDict | undefined {
   const joined = new Map<string, PdfObject>();
   for (const [key, file] of trees.flatMap((tree) => [...tree])) {
     if (!(file instanceof PdfDict)) continue;
-    const wanted = (file.getString('UF') ?? file.getString('F') ?? byteString(key)).asString();
+    const wanted = attachmentName(file, key);
     const name = PdfString.fromString(names.claim(wanted));
     if (name.asString() !== wanted) assign(file, { F: name, UF: name });
     joined.set(latin1(name.bytes), file);
@@ -33,8 +39,24 @@ function joinAttachments(trees: Map<string, PdfObject>[]): PdfDict | undefined {
   return buildNameTree(joined);
 }
 
+function inputWarnings(documents: PdfDocument[]): string[] {
+  const locked = documents.find(({ protection }) => protection?.password);
+  return documents.flatMap((document) => {
+    const { name, catalog, protection } = document;
+    const isOverruled = locked && document !== locked;
+    const warnings = rewriteWarnings(isOverruled ? { ...document, encrypted: false } : document);
+    if (isOverruled && protection?.password && protection.password !== locked.protection?.password)
+      warnings.push(`"${name}" has another password than "${locked.name}". Its own does not open the output.`);
+    if (catalog.getDict('AcroForm')?.has('XFA'))
+      warnings.push(`"${name}" has an XFA form. Only its ordinary fields are kept.`);
+    return warnings;
+  });
+}
+
 /** One document of all their pages, bookmarks, links, fields, layers, tags and attachments. It uses the parts up. */
 export function joinDocuments(documents: PdfDocument[]): PdfDocument {
+  const standing = joinClaims(documents);
+  const OutputIntents = joinOutputIntents(documents, standing);
   const destinations = documents.map(resolveDestinations);
   const catalogs = documents.map(({ catalog }) => catalog);
   const [first] = catalogs;
@@ -44,8 +66,12 @@ export function joinDocuments(documents: PdfDocument[]): PdfDocument {
     const list = catalogs.flatMap((catalog) => items(catalog.get(key)));
     return list.length > 0 ? list : undefined;
   };
+  const Lang = catalogs.map((catalog) => catalog.getString('Lang')).find(Boolean);
   const catalog = dict({
     Type: 'Catalog',
+    Lang,
+    OutputIntents,
+    Metadata: joinMetadata(documents, standing),
     Outlines: buildBookmarks(catalogs.flatMap(readBookmarks)),
     Names: dict({
       Dests: joinNameTrees(destinations),
@@ -57,20 +83,10 @@ export function joinDocuments(documents: PdfDocument[]): PdfDocument {
     AcroForm: joinForms(documents),
     OCProperties: joinLayers(catalogs),
     PageLabels: buildPageLabels(documents.flatMap(readPageLabels)),
-    StructTreeRoot: joinTags(documents),
+    StructTreeRoot: joinTags(documents, Lang),
   });
-  // Not `Metadata`: it may claim a standard, such as PDF/A, that the other parts do not meet.
-  for (const key of [
-    'Lang',
-    'MarkInfo',
-    'ViewerPreferences',
-    'PageMode',
-    'PageLayout',
-    'OpenAction',
-    'OutputIntents',
-  ]) {
+  for (const key of ['MarkInfo', 'ViewerPreferences', 'PageMode', 'PageLayout', 'OpenAction'])
     assign(catalog, { [key]: first?.get(key) });
-  }
   const pages = documents.flatMap((document) => document.pages);
   setPages(catalog, pages);
   return {
@@ -82,7 +98,9 @@ export function joinDocuments(documents: PdfDocument[]): PdfDocument {
     pages,
     dicts: [],
     encrypted: false,
-    password: documents.find(({ password }) => password)?.password,
+    protection: joinProtections(documents.flatMap(({ protection }) => protection ?? [])),
+    claims: standing.claims,
+    warnings: [...inputWarnings(documents), ...standing.warnings],
     signed: false,
     damaged: false,
   };

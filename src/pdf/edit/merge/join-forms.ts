@@ -3,6 +3,7 @@ import { readFields } from '../document/form-fields.js';
 import { assign, dict, dictsIn, indirect, items, latin1, type PdfDocument } from '../document/objects.js';
 import { printName, readName } from '../document/print-object.js';
 import { byteString } from '../document/trees.js';
+import { renameInScripts } from './rename-in-scripts.js';
 import { UniqueNames } from './unique-names.js';
 
 /** The fields whose name starts a full name. A field without a name passes that role to its children. */
@@ -13,7 +14,7 @@ function topNamedFields(roots: PdfDict[]): PdfDict[] {
 }
 
 /** Fields with one name share one value, so a name that an earlier file used gets a number. */
-function renameFields(roots: PdfDict[], names: UniqueNames): void {
+function renameFields(document: PdfDocument, roots: PdfDict[], names: UniqueNames): void {
   const renamed = new Map<string, string>();
   for (const field of topNamedFields(roots)) {
     const wanted = field.getString('T')?.asString() ?? '';
@@ -21,6 +22,7 @@ function renameFields(roots: PdfDict[], names: UniqueNames): void {
     renamed.set(wanted, name);
     if (name !== wanted) field.set('T', PdfString.fromString(name));
   }
+  if ([...renamed].some(([wanted, name]) => name !== wanted)) renameInScripts(document, renamed);
 }
 
 /** Adds a form's fonts to the joined ones, and has its fields ask for them by their new names. */
@@ -54,7 +56,7 @@ export function joinForms(documents: PdfDocument[]): PdfDict | undefined {
     // A form's defaults go into its own fields, so that they reach no other file's.
     for (const root of roots)
       assign(root, { DA: root.get('DA') ?? form?.get('DA'), Q: root.get('Q') ?? form?.get('Q') });
-    renameFields(roots, fieldNames);
+    renameFields(document, roots, fieldNames);
     moveFonts(form, all, fonts, fontNames);
     return roots;
   });

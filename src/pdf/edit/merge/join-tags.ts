@@ -1,11 +1,12 @@
-import { PdfDict, type PdfObject } from '@libpdf/core';
-import { assign, dict, dictsIn, indirect, type PdfDocument } from '../document/objects.js';
-import { buildNameTree, buildNumberTree, readNameTree, readNumberTree } from '../document/trees.js';
+import { PdfArray, type PdfDict, PdfName, type PdfObject, PdfString } from '@libpdf/core';
+import { fingerprint } from '../document/fingerprint.js';
+import { assign, dict, dictsIn, indirect, items, latin1, type PdfDocument, valuesOf } from '../document/objects.js';
+import { tagsUnder } from '../document/tags.js';
+import { buildNameTree, buildNumberTree, byteString, readNumberTree } from '../document/trees.js';
+import { UniqueNames } from './unique-names.js';
 
-/** Joins the structure trees that screen readers follow. Pages find their tags by numbers, which must not clash. */
-export function joinTags(documents: PdfDocument[]): PdfDict | undefined {
-  const roots = documents.flatMap(({ catalog }) => catalog.getDict('StructTreeRoot') ?? []);
-  if (roots.length === 0) return undefined;
+/** Pages and annotations find their tags by numbers, which must not clash. */
+function joinParentTrees(documents: PdfDocument[]): Map<number, PdfObject> {
   const parents = new Map<number, PdfObject>();
   for (const { catalog, dicts } of documents) {
     const own = readNumberTree(catalog.getDict('StructTreeRoot')?.get('ParentTree'));
@@ -19,21 +20,81 @@ export function joinTags(documents: PdfDocument[]): PdfDict | undefined {
       }
     }
   }
-  // Where files disagree on a role, a class or an id, the earlier one wins.
-  const latestFirst = roots.toReversed();
-  const union = (key: string): PdfDict => new PdfDict(latestFirst.flatMap((root) => [...(root.getDict(key) ?? [])]));
-  const elements = roots.flatMap((root) => dictsIn(root.get('K')));
+  return parents;
+}
+
+/** Joins the files' roles or classes. One that an earlier file defines differently gets a number, in the tags' `key` too. */
+function joinDefinitions(roots: PdfDict[], mapKey: 'RoleMap' | 'ClassMap', key: 'S' | 'C'): PdfDict {
+  const [joined, names] = [dict(), new UniqueNames()];
+  for (const root of roots) {
+    const own = [...(root.getDict(mapKey) ?? [])];
+    const renamed = new Map<string, PdfName>();
+    for (const [{ value: name }, meaning] of own) {
+      const isShared = joined.has(name) && fingerprint(joined.get(name)) === fingerprint(meaning);
+      const claimed = isShared ? name : names.claim(name);
+      if (claimed !== name) renamed.set(name, PdfName.of(claimed));
+    }
+    const rename = (value: PdfObject): PdfObject => (value instanceof PdfName && renamed.get(value.value)) || value;
+    for (const [name, meaning] of own) {
+      const { value } = renamed.get(name.value) ?? name;
+      if (!joined.has(value)) joined.set(value, rename(meaning));
+    }
+    for (const tag of renamed.size > 0 ? tagsUnder(root) : []) {
+      const used = tag.get(key);
+      assign(tag, { [key]: used instanceof PdfArray ? used.toArray().map(rename) : used && rename(used) });
+    }
+  }
+  return joined;
+}
+
+/** A table's cells name their headers by id, so an id that an earlier file used gets a number. */
+function joinIds(roots: PdfDict[]): PdfDict | undefined {
+  const [joined, names] = [new Map<string, PdfObject>(), new UniqueNames()];
+  for (const root of roots) {
+    const tags = tagsUnder(root);
+    const renamed = new Map<string, PdfString>();
+    for (const tag of tags) {
+      const id = tag.getString('ID');
+      if (!id) continue;
+      const name = names.claim(latin1(id.bytes));
+      if (!renamed.has(latin1(id.bytes))) renamed.set(latin1(id.bytes), byteString(name));
+      joined.set(name, assign(indirect(tag), { ID: byteString(name) }));
+    }
+    const attributes = [...tags.map((tag) => tag.get('A')), ...valuesOf(root.getDict('ClassMap'))].flatMap(dictsIn);
+    const rename = (id: PdfObject): PdfObject => (id instanceof PdfString && renamed.get(latin1(id.bytes))) || id;
+    for (const attribute of new Set(attributes))
+      if (attribute.has('Headers')) assign(attribute, { Headers: items(attribute.get('Headers')).map(rename) });
+  }
+  return buildNameTree(joined);
+}
+
+/** Joins the structure trees that screen readers follow. `language` is that of the joined document. */
+export function joinTags(documents: PdfDocument[], language: PdfString | undefined): PdfDict | undefined {
+  const roots = documents.flatMap(({ catalog }) => catalog.getDict('StructTreeRoot') ?? []);
+  if (roots.length === 0) return undefined;
+  const tops = documents.flatMap(({ catalog }) => {
+    const own = catalog.getString('Lang');
+    const tags = dictsIn(catalog.getDict('StructTreeRoot')?.get('K')).map(indirect);
+    if (own && own.asString() !== language?.asString())
+      for (const tag of tags) assign(tag, { Lang: tag.get('Lang') ?? own });
+    return tags;
+  });
+  const parents = joinParentTrees(documents);
+  const namespaces = roots.flatMap((root) => items(root.get('Namespaces')));
   const joined = indirect(
     dict({
       Type: 'StructTreeRoot',
-      K: elements,
       ParentTree: buildNumberTree(parents),
       ParentTreeNextKey: parents.size,
-      RoleMap: union('RoleMap'),
-      ClassMap: union('ClassMap'),
-      IDTree: buildNameTree(new Map(latestFirst.flatMap((root) => [...readNameTree(root.get('IDTree'))]))),
+      IDTree: joinIds(roots),
+      RoleMap: joinDefinitions(roots, 'RoleMap', 'S'),
+      ClassMap: joinDefinitions(roots, 'ClassMap', 'C'),
+      Namespaces: namespaces.length > 0 ? namespaces : undefined,
     }),
   );
-  for (const element of elements) indirect(element).set('P', joined);
-  return joined;
+  // Tags of PDF 2.0 must all lie under one Document.
+  const NS = namespaces.flatMap(dictsIn).find((each) => each.getString('NS')?.asString() === 'http://iso.org/pdf2/ssn');
+  const whole = NS && tops.length > 1 && indirect(dict({ Type: 'StructElem', S: 'Document', NS, P: joined, K: tops }));
+  for (const tag of tops) tag.set('P', whole || joined);
+  return assign(joined, { K: whole ? [whole] : tops });
 }

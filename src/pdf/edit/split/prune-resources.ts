@@ -1,4 +1,5 @@
 import { PdfDict, PdfStream } from '@libpdf/core';
+import { WorkError } from '../../../platform/work-error.js';
 import { contentOf } from '../document/decode-stream.js';
 import { assign, dict, dictsIn, type PdfDocument, valuesOf } from '../document/objects.js';
 import { readName } from '../document/print-object.js';
@@ -43,10 +44,18 @@ function usedResources(owner: PdfDict, resources: PdfDict): PdfDict | undefined 
 }
 
 /** Many producers give every page one list of all the file's images. After this, each lists only what it draws. */
-export function pruneResources({ pages, dicts }: PdfDocument): void {
-  for (const owner of [...pages, ...dicts.filter(draws)]) {
-    const resources = owner.getDict('Resources');
-    if (resources) owner.set('Resources', usedResources(owner, resources) ?? resources);
+export function pruneResources({ name, pages, dicts }: PdfDocument, chosen: PdfDict[]): void {
+  const listOf = (owner: PdfDict): PdfDict | undefined => owner.getDict('Resources')?.getDict('XObject');
+  const users = new Map<PdfDict | undefined, number>();
+  for (const list of pages.map(listOf)) users.set(list, (users.get(list) ?? 0) + 1);
+  for (const owner of new Set([...chosen, ...dicts.filter(draws)])) {
+    const [resources, list] = [owner.getDict('Resources'), listOf(owner)];
+    const used = resources && usedResources(owner, resources);
+    if (used) owner.set('Resources', used);
+    else if (list?.size && (users.get(list) ?? 0) > 1) {
+      const message = `"${name}" is damaged: a page cannot be read, so its images cannot be told from those of other pages. Send a complete copy of the file.`;
+      throw new WorkError('invalid_pdf', message);
+    }
   }
   for (const form of dicts) {
     // A form needs only fonts from its defaults, which can be that same list.

@@ -1,72 +1,98 @@
 import { PdfDict, type PdfObject } from '@libpdf/core';
+import { documentAttachments } from '../document/attachments.js';
 import { buildBookmarks, readBookmarks } from '../document/bookmarks.js';
-import { createEncryption } from '../document/create-encryption.js';
 import { resolveDestinations, targetPage } from '../document/destinations.js';
 import { readFields } from '../document/form-fields.js';
-import { assign, dict, dictsIn, type PdfDocument } from '../document/objects.js';
+import { assign, dict, dictsIn, items, type PdfDocument } from '../document/objects.js';
 import { buildPageLabels, readPageLabels } from '../document/page-labels.js';
 import { setPages } from '../document/page-tree.js';
+import { isTag } from '../document/tags.js';
 import { buildNameTree } from '../document/trees.js';
-import { writePdf } from '../document/write-pdf.js';
-import { pruneResources } from './prune-resources.js';
+import { writeDocument } from '../document/write-document.js';
+import { isAccessibility, withdrawClaims } from '../standards/claims.js';
 import { createBookmarkSelector } from './select-bookmarks.js';
 import { selectFields } from './select-fields.js';
+import { createTagSelector } from './select-tags.js';
 
-const sharedKeys = ['Lang', 'ViewerPreferences', 'PageLayout', 'OutputIntents', 'OCProperties', 'Metadata', 'AF'];
+const sharedKeys = ['Lang', 'MarkInfo', 'ViewerPreferences', 'PageLayout', 'OutputIntents', 'OCProperties', 'Metadata'];
 
 function leadsOutOf(pages: Set<PdfDict>, annotation: PdfDict): boolean {
   const target = targetPage(annotation);
   return annotation.getName('Subtype')?.value === 'Link' && target !== undefined && !pages.has(target);
 }
 
+export interface Part {
+  /** About this part alone. */
+  warnings: string[];
+  write(): Uint8Array;
+}
+
 /** Indexes the document once, so that writing a part costs only as much as the part holds. It uses the document up. */
-export function createPartWriter(document: PdfDocument): (pages: PdfDict[]) => Uint8Array {
+export function createPartMaker(document: PdfDocument, withAttachments: boolean): (pages: PdfDict[]) => Part {
   const { catalog: source } = document;
   const destinations = new Map(
     document.pages.map((page) => [page as PdfObject | undefined, new Map<string, PdfObject>()]),
   );
   for (const [name, target] of resolveDestinations(document)) destinations.get(target.at(0))?.set(name, target);
   const selectBookmarks = createBookmarkSelector(readBookmarks(source));
+  const selectTags = createTagSelector(document);
   const labels = new Map(readPageLabels(document).map((label, index) => [document.pages[index], label]));
   const annotations = new Map(document.pages.map((page) => [page, dictsIn(page.get('Annots'))]));
+  const attachments = documentAttachments(source);
   // Whatever leads to one of these, be it a link, a reply or a button's action, must not bring it along.
   const ownedByPages = new Set<PdfObject>([source, ...readFields(document).all, ...[...annotations].flat(2)]);
   for (const owner of document.dicts) {
-    if (owner.getName('Type')?.value === 'Page') ownedByPages.add(owner);
-    // Tags and article threads run through the whole document, and hold text of other pages.
-    for (const key of ['StructParents', 'StructParent']) owner.delete(key);
+    const isInTagTree = owner === source.get('StructTreeRoot') || (isTag(owner) && owner.has('P'));
+    if (isInTagTree || owner.getName('Type')?.value === 'Page') ownedByPages.add(owner);
   }
+  // Article threads and print records run through the whole document.
   for (const page of document.pages) assign(page, { B: undefined, DPart: undefined });
-  pruneResources(document);
-  const { password } = document;
-  const encryption = password ? createEncryption({ password }) : undefined;
 
-  return (pages) => {
+  function linksLeaving(pages: PdfDict[]): Set<PdfObject | undefined> {
     const pageSet = new Set(pages);
+    return new Set(pages.flatMap((page) => annotations.get(page) ?? []).filter((each) => leadsOutOf(pageSet, each)));
+  }
+
+  function write(part: PdfDocument): Uint8Array {
+    const { pages } = part;
+    const removed = linksLeaving(pages);
     const kept = new Set<PdfObject>(pages);
+    const pinned: PdfDict[] = [];
     for (const page of pages) {
-      const staying = (annotations.get(page) ?? []).filter((annotation) => !leadsOutOf(pageSet, annotation));
+      const staying = (annotations.get(page) ?? []).filter((annotation) => !removed.has(annotation));
       for (const annotation of staying) kept.add(annotation);
+      pinned.push(...staying.flatMap((annotation) => annotation.getDict('FS') ?? []));
       assign(page, { Annots: staying.length > 0 ? staying : undefined });
     }
     const { form, fields } = selectFields(source.getDict('AcroForm'), pages);
+    const tags = selectTags(pages, removed);
+    const associated = withAttachments ? items(source.get('AF')) : pinned.filter((file) => attachments.has(file));
     const catalog = dict({
       Type: 'Catalog',
       Outlines: buildBookmarks(selectBookmarks(pages)),
       AcroForm: form,
+      StructTreeRoot: tags?.root,
       PageLabels: buildPageLabels(pages.flatMap((page) => labels.get(page) ?? [])),
+      AF: associated.length > 0 ? associated : undefined,
       Names: dict({
         Dests: buildNameTree(new Map(pages.flatMap((page) => [...(destinations.get(page) ?? [])]))),
-        EmbeddedFiles: source.getDict('Names')?.get('EmbeddedFiles'),
+        EmbeddedFiles: withAttachments ? source.getDict('Names')?.get('EmbeddedFiles') : undefined,
         JavaScript: source.getDict('Names')?.get('JavaScript'),
       }),
     });
     for (const key of sharedKeys) assign(catalog, { [key]: source.get(key) });
     setPages(catalog, pages);
-    const substitute = (object: PdfObject): PdfObject | undefined => {
-      if (kept.has(object) || !ownedByPages.has(object)) return object;
-      return object instanceof PdfDict ? fields.get(object) : undefined;
-    };
-    return writePdf({ ...document, catalog, id: undefined }, { substitute, encryption });
+    return writeDocument({ ...part, catalog, id: undefined }, (object) => {
+      if (kept.has(object)) return object;
+      const copy = tags?.copies.get(object) ?? (object instanceof PdfDict ? fields.get(object) : undefined);
+      return copy ?? (ownedByPages.has(object) ? undefined : object);
+    });
+  }
+
+  return (pages) => {
+    const part: PdfDocument = { ...document, pages, warnings: [] };
+    const fault = part.claims.some(isAccessibility) && selectTags(pages, linksLeaving(pages))?.fault;
+    if (fault) withdrawClaims(part, isAccessibility, `${fault}. Split where a chapter starts.`);
+    return { warnings: part.warnings, write: () => write(part) };
   };
 }

@@ -1,0 +1,58 @@
+import type { PdfDocument } from '../document/objects.js';
+
+export type Standard = 'PDF/A' | 'PDF/UA' | 'PDF/X' | 'PDF/VT' | 'PDF/E' | 'Factur-X' | 'PDF Declarations';
+
+/** A file's statement that it meets a standard. Paperhook trusts an input's, and answers for what its edits change. */
+export interface Claim {
+  standard: Standard;
+  /** Such as the 2 of PDF/A-2b. Empty for a standard without parts. */
+  part: string;
+  /** Such as the `b` of PDF/A-2b, in lower case. */
+  level: string;
+  /** The name of a Factur-X file's attachment, or what PDF Declarations declare. */
+  subject?: string;
+}
+
+export type ClaimTest = (claim: Claim) => boolean;
+export type Claimant = Pick<PdfDocument, 'claims' | 'warnings'>;
+
+export function claimName({ standard, part, level }: Claim): string {
+  return part ? `${standard}-${part}${level}` : standard;
+}
+
+export function findClaim({ claims }: Pick<PdfDocument, 'claims'>, standard: Standard): Claim | undefined {
+  return claims.find((claim) => claim.standard === standard);
+}
+
+/** Declarations in use are about tags: Well-Tagged PDF and WCAG. */
+export const isAccessibility: ClaimTest = ({ standard }) => standard === 'PDF/UA' || standard === 'PDF Declarations';
+export const needsTags: ClaimTest = (claim) =>
+  isAccessibility(claim) || (claim.standard === 'PDF/A' && claim.level === 'a');
+export const isPdfA1: ClaimTest = ({ standard, part }) => standard === 'PDF/A' && part === '1';
+/** These stand on PDF 1.4 or earlier, and forbid transparency and object streams. */
+export const isEarlyEdition: ClaimTest = (claim) =>
+  isPdfA1(claim) || (claim.standard === 'PDF/X' && Number(claim.part) < 4);
+
+/** A file can meet the first of each pair only while it meets the second. */
+const foundations: Partial<Record<Standard, Standard>> = { 'Factur-X': 'PDF/A', 'PDF/VT': 'PDF/X' };
+
+/** Removes the claims that `broken` picks and those built on them, with a warning. `reason` follows "because". */
+export function withdrawClaims(document: Claimant, broken: ClaimTest, reason: string): void {
+  const standards = new Set<Standard | undefined>(document.claims.filter(broken).map(({ standard }) => standard));
+  const lost = document.claims.filter(
+    ({ standard }) => standards.has(standard) || standards.has(foundations[standard]),
+  );
+  if (lost.length === 0) return;
+  document.claims = document.claims.filter((claim) => !lost.includes(claim));
+  const names = new Intl.ListFormat('en-GB').format(new Set(lost.map(claimName)));
+  document.warnings.push(`The claim to ${names} was removed, because ${reason}`);
+}
+
+/** Where the file claims PDF/A at level `from`, claims `to` instead, with a warning. */
+export function lowerArchiveLevel(document: Claimant, from: string, to: string, reason: string): void {
+  const claim = findClaim(document, 'PDF/A');
+  if (claim?.level !== from) return;
+  const lowered = { ...claim, level: to };
+  document.claims = document.claims.map((other) => (other === claim ? lowered : other));
+  document.warnings.push(`The claim to ${claimName(claim)} became ${claimName(lowered)}, because ${reason}`);
+}

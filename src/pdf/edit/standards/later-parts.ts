@@ -1,0 +1,105 @@
+// A merge of PDF/A files claims the latest part among them. This is what a later part asks beyond an earlier one.
+import { isUtf8 } from 'node:buffer';
+import { PdfArray, PdfDict, PdfName, type PdfObject, PdfString } from '@libpdf/core';
+import { contentOf } from '../document/decode-stream.js';
+import { showsMissingGlyph } from '../document/missing-glyphs.js';
+import {
+  assign,
+  dictsIn,
+  indirect,
+  items,
+  type PdfDocument,
+  reachableFrom,
+  streamAt,
+  valuesOf,
+} from '../document/objects.js';
+import { rectangleAt } from '../document/page-geometry.js';
+import { scanContent } from '../document/scan-content.js';
+import { xmpText } from './xmp.js';
+
+const nameAt = (owner: PdfDict, key: string): string | undefined => owner.getName(key)?.value;
+
+/** The drawing names a font, image or colour space, and has no list of its own in which to find it. */
+function borrowsResources(owner: PdfDict): boolean {
+  if (owner.has('Resources')) return false;
+  const drawings = owner.has('BBox') ? [owner] : valuesOf(owner.getDict('CharProcs')).flatMap(dictsIn);
+  let borrows = false;
+  for (const drawing of drawings) {
+    scanContent(contentOf(drawing) ?? '', (operator) => {
+      borrows ||= ['Tf', 'Do', 'gs', 'sh', 'cs', 'CS', 'BI', 'BDC'].includes(operator);
+    });
+  }
+  return borrows;
+}
+
+function lacksAppearance(annotation: PdfDict): boolean {
+  return !annotation.has('AP') && !['Link', 'Popup'].includes(nameAt(annotation, 'Subtype') ?? '');
+}
+
+function hasExtremeSize(page: PdfDict): boolean {
+  return ['MediaBox', 'CropBox', 'BleedBox', 'TrimBox', 'ArtBox'].some((key) => {
+    const [left = 0, bottom = 0, right = 0, top = 0] = rectangleAt(page, key) ?? [];
+    return page.has(key) && [right - left, top - bottom].some((side) => side < 3 || side > 14_400);
+  });
+}
+
+function hasDoubtfulEncoding(font: PdfDict): boolean {
+  const kind = nameAt(font, 'Subtype');
+  if (kind === 'Type0') return !nameAt(font, 'Encoding')?.startsWith('Identity-');
+  if (kind === 'CIDFontType2') return !font.has('CIDToGIDMap');
+  return kind === 'TrueType' && font.getDict('Encoding')?.has('Differences') === true;
+}
+
+/** Each errs towards finding a fault, since a claim that is lost does less harm than one that is false. */
+const dictFaults: Record<string, (owner: PdfDict) => boolean> = {
+  'a halftone': (owner) => owner.has('HTP') || (owner.has('HT') && !nameAt(owner, 'HT')),
+  'an annotation that is not always drawn': (owner) =>
+    dictsIn(owner.get('Annots')).some((each) => lacksAppearance(each) || (each.getNumber('F')?.value ?? 0) & 256),
+  'page actions': (owner) => owner.has('MediaBox') && (owner.has('AA') || owner.has('PresSteps')),
+  'an extreme page size': (owner) => owner.has('MediaBox') && hasExtremeSize(owner),
+  'a drawing without resources of its own': borrowsResources,
+  'a font encoding': hasDoubtfulEncoding,
+  'a character that its font lacks': showsMissingGlyph,
+  'a reference to an outside profile': (owner) => owner.has('DestOutputProfileRef'),
+  'metadata that is not UTF-8': (owner) =>
+    streamAt(owner, 'Metadata')?.getDecodedData().subarray(0, 4).includes(0) === true,
+  'metadata that later parts define differently': (owner) =>
+    owner.has('Metadata') &&
+    /ns\.adobe\.com\/(exif|tiff|camera-raw-settings|xmp\/1\.0\/DynamicMedia)/.test(xmpText(owner)),
+};
+
+function valueFault(value: PdfObject): string | undefined {
+  if (value instanceof PdfString && value.bytes.length > 32_767) return 'a very long text';
+  if (!(value instanceof PdfName)) return undefined;
+  if (value.value === 'DeviceN') return 'a colour of several inks';
+  return isUtf8(Buffer.from(value.value, 'latin1')) ? undefined : 'a name that is not UTF-8';
+}
+
+/** What a PDF/A-1 file holds that parts 2 and 3 may forbid, if anything. */
+export function obstacleToPart2({ catalog }: PdfDocument): string | undefined {
+  for (const object of reachableFrom(catalog)) {
+    for (const value of object instanceof PdfArray ? object.toArray() : valuesOf(object)) {
+      const fault = valueFault(value);
+      if (fault) return fault;
+    }
+    if (!(object instanceof PdfDict)) continue;
+    const fault = Object.entries(dictFaults).find(([, isFound]) => isFound(object));
+    if (fault) return fault[0];
+  }
+  return undefined;
+}
+
+/** Mends what can be mended for part 2 or 3: optional lists that they would check, and how attachments are declared. */
+export function raiseToPart({ catalog, dicts }: PdfDocument, part: string): void {
+  const associated = new Set(dicts.flatMap((owner) => items(owner.get('AF'))));
+  const added: PdfDict[] = [];
+  for (const owner of dicts) {
+    if (owner.has('FontName')) assign(owner, { CharSet: undefined, CIDSet: undefined });
+    if (part !== '3' || !owner.has('EF')) continue;
+    assign(owner, { AFRelationship: owner.get('AFRelationship') ?? 'Unspecified' });
+    // Part 2 allows no attachment but PDF/A.
+    for (const file of valuesOf(owner.getDict('EF')).flatMap(dictsIn)) assign(file, { Subtype: 'application/pdf' });
+    if (!associated.has(owner)) added.push(indirect(owner));
+  }
+  if (added.length > 0) assign(catalog, { AF: [...items(catalog.get('AF')), ...added] });
+}
