@@ -1,21 +1,27 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
+import { createFakeClock } from '../../../test/support/fake-clock.js';
 import { temporaryFolder } from '../../../test/support/installation.js';
 import { startDnsServer } from '../../../test/support/outside-network.js';
 import { startReceiver } from '../../../test/support/receiver.js';
+import { systemClock } from '../clock.js';
 import { createOutbound, describeFailure } from './index.js';
 import { createNameResolver } from './name-resolver.js';
 
 const KUBERNETES = 'search shop.svc.test svc.test\noptions timeout:1 ndots:5';
 
-async function resolver(answer, { hosts = '', resolvConf = '' } = {}) {
+async function resolver(answer, { hosts = '', resolvConf = '', clock = createFakeClock() } = {}) {
   const dns = await startDnsServer(answer);
   const folder = temporaryFolder();
   const [hostsPath, resolvConfPath] = [join(folder, 'hosts'), join(folder, 'resolv.conf')];
   if (hosts) writeFileSync(hostsPath, hosts);
   if (resolvConf) writeFileSync(resolvConfPath, resolvConf);
-  return { ...dns, hostsPath, resolve: createNameResolver({ hostsPath, resolvConfPath, servers: [dns.address] }) };
+  return {
+    ...dns,
+    hostsPath,
+    resolve: createNameResolver({ hostsPath, resolvConfPath, servers: [dns.address] }, clock),
+  };
 }
 
 test('names that get no answer hold up no other name, and no caller who gives up', async () => {
@@ -64,18 +70,30 @@ test.each([
 ])('%s is searched for as the C library does', async (_name, resolvConf, hostname, questions) => {
   const addresses = ['10.0.0.1', 'fd00::1'];
   const { resolve, asked } = await resolver((name) => (name === questions.at(-1) ? addresses : null), { resolvConf });
-  expect(await resolve(hostname)).toContain('10.0.0.1');
+  expect(await resolve(hostname)).toEqual(addresses);
   expect(asked).toEqual(questions);
 });
 
 test('one family is enough, whether the other is empty, fails or gets no answer', async () => {
-  const { resolve } = await resolver((name, type) => {
-    if (name === 'six.test') return ['fd00::1'];
-    if (type === 'A') return ['10.0.0.1'];
-    return name === 'fails.test' ? 2 : new Promise(() => {});
-  });
+  const { resolve } = await resolver(
+    (name, type) => {
+      if (name === 'six.test') return ['fd00::1'];
+      if (type === 'A') return ['10.0.0.1'];
+      return name === 'fails.test' ? 2 : new Promise(() => {});
+    },
+    { clock: systemClock },
+  );
   const found = await Promise.all(['six.test', 'fails.test', 'silent.test'].map(resolve));
   expect(found).toEqual([['fd00::1'], ['10.0.0.1'], ['10.0.0.1']]);
+});
+
+test('silence ends the whole search after 15 seconds', async () => {
+  const clock = createFakeClock();
+  const { resolve, asked } = await resolver(() => new Promise(() => {}), { resolvConf: KUBERNETES, clock });
+  const lookup = resolve('api').catch((error) => error);
+  await vi.waitUntil(() => asked.length, 60_000);
+  clock.advance(15_000);
+  expect(await lookup).toMatchObject({ code: 'EAI_AGAIN', message: 'The look-up failed with ECANCELLED' });
 });
 
 test.each([

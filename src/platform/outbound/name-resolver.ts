@@ -1,7 +1,7 @@
 import { Resolver } from 'node:dns/promises';
 import { readFileSync, statSync } from 'node:fs';
 import { isIP } from 'node:net';
-import { SECOND, systemClock } from '../clock.js';
+import { type Clock, SECOND, systemClock } from '../clock.js';
 
 export type Resolve = (hostname: string) => Promise<string[]>;
 
@@ -16,6 +16,8 @@ export interface ResolverSources {
 const QUERY_OPTIONS = { timeout: 2 * SECOND, tries: 4 };
 /** Some name servers never answer a question for IPv6. */
 const IPV6_GRACE = SECOND / 4;
+/** For all name servers and search domains together. */
+const LOOKUP_TIMEOUT = 15 * SECOND;
 const NO_SUCH_NAME = /^(ENOTFOUND|ENODATA|EBADNAME)$/;
 /** As in the C library, an answer that says no leads on to the next search domain, and silence ends the search. */
 const ANSWERED = /^(ENOTFOUND|ENODATA|EBADNAME|ESERVFAIL|EREFUSED)$/;
@@ -24,7 +26,7 @@ const ANSWERED = /^(ENOTFOUND|ENODATA|EBADNAME|ESERVFAIL|EREFUSED)$/;
  * Finds a name in the hosts file, and then in DNS under the search domains. `dns.lookup` does the same, but on two
  * threads that the whole process shares, so two slow names would hold up all others. These queries wait on sockets.
  */
-export function createNameResolver(sources: ResolverSources = {}): Resolve {
+export function createNameResolver(sources: ResolverSources = {}, clock: Clock = systemClock): Resolve {
   const hosts = watchTable(sources.hostsPath ?? '/etc/hosts', readHosts);
   const searchRules = watchTable(sources.resolvConfPath ?? '/etc/resolv.conf', readSearchRules);
   return async (hostname) => {
@@ -33,31 +35,36 @@ export function createNameResolver(sources: ResolverSources = {}): Resolve {
     // A shared resolver would hold one name's timeouts against the name server, and learn to give up early from others.
     const resolver = new Resolver(QUERY_OPTIONS);
     if (sources.servers) resolver.setServers(sources.servers);
-    const failures: NodeJS.ErrnoException[] = [];
-    for (const name of namesToTry(hostname, searchRules())) {
-      try {
-        return await queryAddresses(resolver, name);
-      } catch (error) {
-        failures.push(error as NodeJS.ErrnoException);
-        if (!ANSWERED.test(String(failures.at(-1)?.code))) break;
-      }
-    }
-    // The codes are those of `dns.lookup`. A name server's own ECONNREFUSED would be taken for the host's.
-    const code = failures.every((failure) => NO_SUCH_NAME.test(String(failure.code))) ? 'ENOTFOUND' : 'EAI_AGAIN';
-    throw Object.assign(new Error(`${code} ${hostname}`, { cause: failures.at(-1) }), { code });
+    const cancelTimeout = clock.after(LOOKUP_TIMEOUT, () => resolver.cancel());
+    return search(resolver, namesToTry(hostname, searchRules()), clock).finally(cancelTimeout);
   };
 }
 
-async function queryAddresses(resolver: Resolver, name: string): Promise<string[]> {
-  const answer = (query: Promise<string[]>): Promise<string[] | NodeJS.ErrnoException> => query.catch((error) => error);
-  const ipv6Query = answer(resolver.resolve6(name));
-  const ipv4 = await answer(resolver.resolve4(name));
-  const keepWaiting = Array.isArray(ipv4) ? systemClock.after(IPV6_GRACE, () => resolver.cancel()) : undefined;
-  const answers = [ipv4, await ipv6Query];
-  keepWaiting?.();
-  const addresses = answers.filter((one) => Array.isArray(one)).flat();
-  if (addresses.length > 0) return addresses;
-  throw Array.isArray(ipv4) ? Object.assign(new Error(`${name} has no address`), { code: 'ENODATA' }) : ipv4;
+async function search(resolver: Resolver, names: string[], clock: Clock): Promise<string[]> {
+  const failures: string[] = [];
+  for (const name of names) {
+    const answer = await queryAddresses(resolver, name, clock);
+    if (Array.isArray(answer)) return answer;
+    failures.push(answer);
+    if (!ANSWERED.test(answer)) break;
+  }
+  // The codes are those of `dns.lookup`. A name server's own ECONNREFUSED would be taken for the host's.
+  const code = failures.every((failure) => NO_SUCH_NAME.test(failure)) ? 'ENOTFOUND' : 'EAI_AGAIN';
+  throw Object.assign(new Error(`The look-up failed with ${failures.join(', ')}`), { code });
+}
+
+/** The name's addresses, or the code that says why there are none. */
+async function queryAddresses(resolver: Resolver, name: string, clock: Clock): Promise<string[] | string> {
+  const codeOf = ({ code }: NodeJS.ErrnoException): string => String(code);
+  const ipv6Query = resolver.resolve6(name).catch(() => []);
+  const ipv4 = await resolver.resolve4(name).catch(codeOf);
+  if (typeof ipv4 === 'string' || ipv4.length === 0) {
+    const ipv6 = await ipv6Query;
+    if (ipv6.length > 0) return ipv6;
+    return typeof ipv4 === 'string' ? ipv4 : 'ENODATA';
+  }
+  const cancelGrace = clock.after(IPV6_GRACE, () => resolver.cancel());
+  return [...ipv4, ...(await ipv6Query.finally(cancelGrace))];
 }
 
 interface SearchRules {
