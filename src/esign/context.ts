@@ -2,6 +2,7 @@ import type { Documents, Links } from '../documents/index.js';
 import type { Mail } from '../mail/index.js';
 import type { Renderer, SealIdentity, ToolRunner } from '../pdf/index.js';
 import type { Platform } from '../platform/platform.js';
+import type { FairQueue } from '../platform/processes/index.js';
 import type { Tasks } from '../tasks/index.js';
 import type { Webhooks } from '../webhooks/index.js';
 
@@ -20,7 +21,10 @@ export interface EsignParts {
   sealIdentity: SealIdentity | null;
 }
 
-export type Context = Platform & EsignParts;
+export interface Context extends Platform, EsignParts {
+  /** Drawn signatures are decoded on the few threads that also read and write every account's files. */
+  drawingQueue: FairQueue;
+}
 
 export const EXPIRE_TASK = 'signature expiry';
 export const SEAL_TASK = 'signature seal';

@@ -1,6 +1,7 @@
 import type { FileResolver } from '../documents/index.js';
 import type { Api } from '../platform/http/api.js';
 import type { Platform } from '../platform/platform.js';
+import { createFairQueue } from '../platform/processes/index.js';
 import type { TaskHandler } from '../tasks/index.js';
 import { type EsignParts, EXPIRE_TASK, SEAL_TASK } from './context.js';
 import { expireRequest } from './end-request.js';
@@ -30,7 +31,7 @@ export interface Esign {
 }
 
 export function createEsign(platform: Platform, parts: EsignParts): Esign {
-  const context = { ...platform, ...parts };
+  const context = { ...platform, ...parts, drawingQueue: createFairQueue(1) };
   return {
     routes(api) {
       requestRoutes(api, context);

@@ -63,7 +63,9 @@ export async function sign(context: Context, visitor: Visitor, body: z.output<ty
     throw invalid('body', 'must have either typed_name or image.');
   }
   const text_values = JSON.stringify(checkValues(fieldsOf(early.signer), body.values));
-  const image = body.image === undefined ? null : await files.put(await readDrawing(body.image));
+  const decode = (given: string): Promise<Uint8Array> =>
+    context.drawingQueue({ claim: claimOf(early.request) }, () => readDrawing(given));
+  const image = body.image === undefined ? null : await files.put(await decode(body.image));
   const signature = { typed_name: body.typed_name ?? null, image_key: image?.key ?? null, text_values };
 
   await underLock(context, visitor, async (tx, visit) => {
