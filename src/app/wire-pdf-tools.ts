@@ -14,7 +14,7 @@ export interface PdfTools {
   /** For brief looks at a file that a request is waiting on, such as an upload or a signer's page. */
   inspector: ToolRunner;
   sandbox: TemplateSandbox;
-  countPages(file: { name: string; path: string }, owner?: Owner): Promise<number>;
+  countPages(file: { name: string; path: string }, owner: Owner): Promise<number>;
 }
 
 const INSPECTIONS_AT_ONCE = 2;
@@ -44,7 +44,7 @@ export function wirePdfTools(platform: Platform, settings: Settings, teardown: T
     inspector,
     sandbox,
     async countPages(file, owner) {
-      const limit = { timeoutMs: limits.jobSeconds * SECOND, claim: owner && claimFor(owner, { bulk: true }) };
+      const limit = { timeoutMs: limits.jobSeconds * SECOND, claim: claimFor(owner, { bulk: true }) };
       const { data, dispose } = await inspector.run({ tool: 'inspect', inputs: [file] }, limit);
       await dispose();
       return data.pages;
