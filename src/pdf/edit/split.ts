@@ -7,7 +7,7 @@ import type { SplitOptions } from './options.js';
 import { selectPages } from './page-ranges.js';
 import { createPartMaker } from './split/create-part-maker.js';
 import { pruneResources } from './split/prune-resources.js';
-import { lowerArchiveLevel, withdrawClaims } from './standards/claims.js';
+import { withdrawClaims } from './standards/claims.js';
 import { settleClaims } from './standards/settle-claims.js';
 
 function quotedList(names: string[]): string {
@@ -25,7 +25,6 @@ function withholdAttachments(document: PdfDocument): void {
   );
   const reason = `the parts do not have the attachments. ${remedy}`;
   withdrawClaims(document, ({ standard }) => standard === 'Factur-X', reason);
-  lowerArchiveLevel(document, 'f', '', reason);
 }
 
 export async function split([input]: ToolInputs, options: SplitOptions, context: ToolContext): Promise<ToolResult> {

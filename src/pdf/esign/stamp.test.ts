@@ -4,6 +4,7 @@ import { buildPages, buildReport } from '../../../test/support/build-pdf.js';
 import { featuresOf, inkBox, pageDifference } from '../../../test/support/pdf-features.js';
 import { pagePixels, pdfText, qpdfProblems } from '../../../test/support/pdf-judges.js';
 import { setUpTools } from '../../../test/support/pdf-tools.js';
+import { claiming, claimsOf, pdfA, pdfUa } from '../../../test/support/standard-pdf.js';
 
 const { run } = setUpTools();
 const box = { x: 50, y: 100, width: 200, height: 40 };
@@ -70,4 +71,12 @@ test('added pages take marks too, and the document keeps its features', async ()
 test('a page is drawn as displayed, at the width asked for', async () => {
   const { outputs } = await run('page_image', [turned], { page: 2, width: 200 });
   expect(await sharp(outputs[0].bytes).metadata()).toMatchObject({ format: 'png', width: 200, height: 300 });
+});
+
+test('a signed copy stays PDF/A with its added pages, at the level that needs no tags', async () => {
+  const marks = [{ kind: 'typed_signature', text: 'Ada', ...box, page: 2 }];
+  const options = { marks, appendHtml: '<p>Signatures</p>' };
+  const { pdf, warnings } = await run('stamp', [claiming(pdfA(2, 'A') + pdfUa)], options);
+  expect(claimsOf(pdf)).toEqual(['PDF/A-2b']);
+  expect(warnings).toEqual([expect.stringContaining('PDF/UA-1'), expect.stringContaining('PDF/A-2a became PDF/A-2b')]);
 });

@@ -9,6 +9,7 @@ import { createPainter } from '../edit/draw/create-painter.js';
 import { artworkFontSize, artworkLineHeight, type TextBlock, textArtworks } from '../edit/draw/text-artworks.js';
 import { joinDocuments } from '../edit/merge/join-documents.js';
 import { isAccessibility, lowerArchiveLevel, withdrawClaims } from '../edit/standards/claims.js';
+import { allowTransparency, fitArtwork } from '../edit/standards/fit-artwork.js';
 import type { ToolContext, ToolInputs, ToolResult } from '../tool.js';
 import type { Mark, StampOptions } from './options.js';
 
@@ -49,13 +50,20 @@ async function drawnSignature(bytes: Uint8Array): Promise<Artwork> {
 
 async function withPagesAppended(original: PdfDocument, html: string, context: ToolContext): Promise<PdfDocument> {
   const { bytes } = await context.printHtml(html);
-  return joinDocuments([original, await openPdf({ name: 'added pages', bytes }, context.maxPages)]);
+  const added = await openPdf({ name: 'added pages', bytes }, context.maxPages);
+  // They are Paperhook's own pages, so they are made to meet PDF/A as a mark is.
+  for (const page of added.pages) if (fitArtwork(original, page)) allowTransparency(original, page);
+  added.claims = original.claims.filter(({ standard }) => standard === 'PDF/A');
+  return joinDocuments([original, added]);
 }
 
 export async function stamp([input]: ToolInputs, options: StampOptions, context: ToolContext): Promise<ToolResult> {
   const original = await openPdf({ ...input, dropsProtection: true }, context.maxPages);
   // Only a file that is not encrypted can be sealed.
   original.protection = undefined;
+  const untagged = 'signatures and filled fields have no tags for screen readers.';
+  withdrawClaims(original, isAccessibility, untagged);
+  lowerArchiveLevel(original, 'a', 'b', untagged);
   const document = options.appendHtml ? await withPagesAppended(original, options.appendHtml, context) : original;
   const texts = options.marks.filter(
     (mark): mark is TextMark => mark.kind !== 'drawn_signature' && mark.text.trim() !== '',
@@ -73,11 +81,6 @@ export async function stamp([input]: ToolInputs, options: StampOptions, context:
     }
     const artwork = mark.kind === 'drawn_signature' ? await drawnSignature(mark.image) : laidOut.get(mark);
     if (artwork) placements.set(page, [...(placements.get(page) ?? []), fitInBox(mark, artwork, page)]);
-  }
-  if (placements.size > 0) {
-    const reason = 'signatures and filled fields have no tags for screen readers.';
-    withdrawClaims(document, isAccessibility, reason);
-    lowerArchiveLevel(document, 'a', 'b', reason);
   }
   const paint = createPainter(document);
   for (const [page, onPage] of placements) paint(page, onPage);

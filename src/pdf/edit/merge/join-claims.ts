@@ -37,6 +37,8 @@ function joinArchiveClaims(documents: PdfDocument[], claims: Claim[]): Verdict {
   const part = parts.at(-1) ?? '';
   if (part === '4' && parts[0] !== '4')
     return 'PDF/A-4 cannot be joined with an earlier part. Send inputs of one part.';
+  if (['e', 'f'].every((level) => claims.some((claim) => claim.level === level)))
+    return 'PDF/A-4e and PDF/A-4f each allow what the other forbids. Send inputs of one level.';
   const earlier = documents.filter((_, index) => claims[index]?.part !== part);
   for (const document of earlier.filter((each) => findClaim(each, 'PDF/A')?.part === '1')) {
     const obstacle = overprintsCalibratedCmyk(document) ? 'overprinting' : obstacleToPart2(document);

@@ -9,7 +9,7 @@ import { setPages } from '../document/page-tree.js';
 import { isTag } from '../document/tags.js';
 import { buildNameTree } from '../document/trees.js';
 import { writeDocument } from '../document/write-document.js';
-import { isAccessibility, withdrawClaims } from '../standards/claims.js';
+import { findClaim, isAccessibility, withdrawClaims } from '../standards/claims.js';
 import { createBookmarkSelector } from './select-bookmarks.js';
 import { selectFields } from './select-fields.js';
 import { createTagSelector } from './select-tags.js';
@@ -39,6 +39,8 @@ export function createPartMaker(document: PdfDocument, withAttachments: boolean)
   const labels = new Map(readPageLabels(document).map((label, index) => [document.pages[index], label]));
   const annotations = new Map(document.pages.map((page) => [page, dictsIn(page.get('Annots'))]));
   const attachments = documentAttachments(source);
+  // PDF/A-4f must have a list of attachments, and a part whose pages hold files of their own cannot be plain PDF/A-4.
+  const noAttachments = findClaim(document, 'PDF/A')?.level === 'f' ? dict({ Names: [] }) : undefined;
   // Whatever leads to one of these, be it a link, a reply or a button's action, must not bring it along.
   const ownedByPages = new Set<PdfObject>([source, ...readFields(document).all, ...[...annotations].flat(2)]);
   for (const owner of document.dicts) {
@@ -76,7 +78,7 @@ export function createPartMaker(document: PdfDocument, withAttachments: boolean)
       AF: associated.length > 0 ? associated : undefined,
       Names: dict({
         Dests: buildNameTree(new Map(pages.flatMap((page) => [...(destinations.get(page) ?? [])]))),
-        EmbeddedFiles: withAttachments ? source.getDict('Names')?.get('EmbeddedFiles') : undefined,
+        EmbeddedFiles: withAttachments ? source.getDict('Names')?.get('EmbeddedFiles') : noAttachments,
         JavaScript: source.getDict('Names')?.get('JavaScript'),
       }),
     });

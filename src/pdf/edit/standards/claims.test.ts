@@ -82,9 +82,13 @@ test('encryption ends PDF/A and Factur-X, but not PDF/UA or the attachment', asy
   ]);
 });
 
-test('a claim is found in UTF-16, under any prefix, and in metadata that is not XML', async () => {
+test('a claim is found in UTF-16 and UTF-32, under any prefix, and in metadata that is not XML', async () => {
   const packet = `<r:RDF xmlns:r="http://www.w3.org/1999/02/22-rdf-syntax-ns#"><r:Description xmlns:a="http://www.aiim.org/pdfa/ns/id/"><a:part> 1 </a:part><a:conformance>B</a:conformance></r:Description></r:RDF>`;
-  for (const bytes of [Buffer.from(packet, 'utf16le'), Buffer.from(packet.replace('</r:RDF>', '</other>'))]) {
+  for (const bytes of [
+    Buffer.from(packet, 'utf16le'),
+    Buffer.from(packet.replace(/./g, '\0\0\0$&')),
+    Buffer.from(packet.replace('</r:RDF>', '</other>')),
+  ]) {
     const file = buildPages([{}], { catalog: '/Metadata @xmp', objects: { xmp: pdfStream(bytes, '/Subtype/XML') } });
     const { pdf, warnings } = await run('watermark', [file], { text: 'COPY' });
     expect(warnings).toEqual([expect.stringContaining('claim to PDF/A')]);
@@ -92,7 +96,7 @@ test('a claim is found in UTF-16, under any prefix, and in metadata that is not 
   }
 });
 
-test('parts without the attachments are PDF/A, but neither Factur-X nor PDF/A-4f', async () => {
+test('parts without the attachments are PDF/A, but not Factur-X', async () => {
   const { pdf, warnings } = await run('split', [facturX()]);
   expect(claimsOf(pdf)).toEqual(['PDF/A-3b']);
   expect(warnings).toEqual([expect.stringContaining('"factur-x.xml"'), removed('Factur-X', '"attachments": true')]);
@@ -100,7 +104,9 @@ test('parts without the attachments are PDF/A, but neither Factur-X nor PDF/A-4f
     facturX().toString('latin1').replace('"3" pdfaid:conformance="B"', '"4" pdfaid:conformance="F"'),
     'latin1',
   );
-  expect(claimsOf((await run('split', [withFiles])).pdf)).toEqual(['PDF/A-4']);
+  const part = (await run('split', [withFiles])).pdf;
+  expect([claimsOf(part), featuresOf(part).attachments]).toEqual([['PDF/A-4f'], {}]);
+  expect(everythingIn(part)).toContain('/EmbeddedFiles');
 });
 
 const ink = (tint) =>
@@ -118,6 +124,7 @@ test.each([
   ['an invoice and a plain file', [facturX(), buildPages([{}])], [], 'PDF/A-3b and Factur-X was removed'],
   ['a plain file and an archive', [buildPages([{}]), claiming(pdfA(2))], [], '"file.pdf" does not claim PDF/A'],
   ['parts 2 and 4', [claiming(pdfA(2)), claiming(pdfA(4, ''))], [], 'PDF/A-4 cannot be joined'],
+  ['levels e and f', [claiming(pdfA(4, 'E')), claiming(pdfA(4, 'F'))], [], 'inputs of one level'],
   ['an undrawn note under part 2', [undrawn, claiming(pdfA(2))], [], 'an annotation'],
   ['a missing glyph under part 2', [missingGlyph, claiming(pdfA(2))], [], 'a character that its font lacks'],
   ['one spot colour', [ink(1), ink(1)], ['PDF/A-2b'], undefined],

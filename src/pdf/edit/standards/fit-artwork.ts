@@ -1,5 +1,5 @@
 // What Paperhook draws must meet the standards that the file claims, or the claims must go.
-import { PdfDict, type PdfObject, type PdfStream } from '@libpdf/core';
+import { PdfDict, type PdfObject } from '@libpdf/core';
 import { decodeStream } from '../document/decode-stream.js';
 import { showsMissingGlyph } from '../document/missing-glyphs.js';
 import {
@@ -58,9 +58,9 @@ function mendUnicodeMap(font: PdfDict): void {
 const hasPrivateCharacters = (font: PdfDict): boolean =>
   /^<\w+> (<\w+> )?<(E...|F[0-8]..|DB[89A-F].{5})>$/im.test(unicodeMapOf(font));
 
-/** Readies a form that Paperhook made for the document, and withdraws the claims that it breaks. Tells whether it is transparent. */
-export function fitArtwork(document: PdfDocument, form: PdfStream): boolean {
-  const parts = [...reachableFrom(form)].filter((part) => part instanceof PdfDict);
+/** Readies a form or page that Paperhook made for the document, and withdraws the claims that it breaks. Tells whether it is transparent. */
+export function fitArtwork(document: PdfDocument, artwork: PdfDict): boolean {
+  const parts = [...reachableFrom(artwork)].filter((part) => part instanceof PdfDict);
   const transparent = parts.some(isTransparent);
   if (transparent) {
     const remedy = 'A watermark keeps it with "opacity": 1 and no see-through image or emoji.';

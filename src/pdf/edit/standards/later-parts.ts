@@ -1,7 +1,7 @@
 // A merge of PDF/A files claims the latest part among them. This is what a later part asks beyond an earlier one.
 import { isUtf8 } from 'node:buffer';
-import { PdfArray, PdfDict, PdfName, type PdfObject, PdfString } from '@libpdf/core';
-import { contentOf } from '../document/decode-stream.js';
+import { PdfArray, PdfDict, PdfName, type PdfObject, PdfStream, PdfString } from '@libpdf/core';
+import { contentOf, filtersOf } from '../document/decode-stream.js';
 import { showsMissingGlyph } from '../document/missing-glyphs.js';
 import {
   assign,
@@ -32,6 +32,17 @@ function borrowsResources(owner: PdfDict): boolean {
   return borrows;
 }
 
+const longestString = 32_767;
+
+function showsLongText(owner: PdfDict): boolean {
+  const draws = owner.has('MediaBox') || owner.has('BBox');
+  let found = false;
+  scanContent((draws && contentOf(owner)) || '', (_, operands) => {
+    found ||= operands.some(({ length }) => length > longestString);
+  });
+  return found;
+}
+
 function lacksAppearance(annotation: PdfDict): boolean {
   return !annotation.has('AP') && !['Link', 'Popup'].includes(nameAt(annotation, 'Subtype') ?? '');
 }
@@ -58,18 +69,20 @@ const dictFaults: Record<string, (owner: PdfDict) => boolean> = {
   'page actions': (owner) => owner.has('MediaBox') && (owner.has('AA') || owner.has('PresSteps')),
   'an extreme page size': (owner) => owner.has('MediaBox') && hasExtremeSize(owner),
   'a drawing without resources of its own': borrowsResources,
+  'a JPEG 2000 image': (owner) => owner instanceof PdfStream && filtersOf(owner).includes('JPXDecode'),
+  'a very long text': showsLongText,
   'a font encoding': hasDoubtfulEncoding,
   'a character that its font lacks': showsMissingGlyph,
   'a reference to an outside profile': (owner) => owner.has('DestOutputProfileRef'),
   'metadata that is not UTF-8': (owner) =>
     streamAt(owner, 'Metadata')?.getDecodedData().subarray(0, 4).includes(0) === true,
+  // XMP changed the type of the first, dropped the second, and changed the third, which is Exif's "uncalibrated".
   'metadata that later parts define differently': (owner) =>
-    owner.has('Metadata') &&
-    /ns\.adobe\.com\/(exif|tiff|camera-raw-settings|xmp\/1\.0\/DynamicMedia)/.test(xmpText(owner)),
+    owner.has('Metadata') && /SupplementalCategories|MakerNote|-32786/.test(xmpText(owner)),
 };
 
 function valueFault(value: PdfObject): string | undefined {
-  if (value instanceof PdfString && value.bytes.length > 32_767) return 'a very long text';
+  if (value instanceof PdfString && value.bytes.length > longestString) return 'a very long text';
   if (!(value instanceof PdfName)) return undefined;
   if (value.value === 'DeviceN') return 'a colour of several inks';
   return isUtf8(Buffer.from(value.value, 'latin1')) ? undefined : 'a name that is not UTF-8';

@@ -8,13 +8,22 @@ export const rdfNamespace = 'http://www.w3.org/1999/02/22-rdf-syntax-ns#';
 /** XMP writes a property as an element or as an attribute, and both mean the same. */
 export type Property = Element | Attr;
 
-/** The text of the document's XMP packet. XMP tells its encoding by where the zero bytes of its first `<` lie. */
-export function xmpText(catalog: PdfDict): string {
-  const metadata = streamAt(catalog, 'Metadata');
-  const bytes = (metadata && decodeStream(metadata)) ?? new Uint8Array();
-  const start = latin1(bytes.subarray(0, 4));
-  const encoding = /^(\xfe\xff)?\0</.test(start) ? 'utf-16be' : /^(\xff\xfe)?<\0/.test(start) ? 'utf-16le' : 'utf-8';
-  const text = new TextDecoder(encoding).decode(bytes);
+/** XMP may be in any encoding of Unicode, and tells which by the zero bytes around its first `<`. */
+function decodeXmp(bytes: Buffer): string {
+  const [, before = '', after = ''] =
+    /^(?:\0*\xfe\xff|\xff\xfe(?:\0\0)?)?(\0*)<(\0*)/.exec(latin1(bytes.subarray(0, 8))) ?? [];
+  const width = 1 + (before || after).length;
+  if (width < 4) return new TextDecoder(width === 1 ? 'utf-8' : before ? 'utf-16be' : 'utf-16le').decode(bytes);
+  const codeAt = (index: number): number => (before ? bytes.readUInt32BE(index * 4) : bytes.readUInt32LE(index * 4));
+  return Array.from({ length: bytes.length >> 2 }, (_, index) => String.fromCodePoint(codeAt(index) % 0x110000)).join(
+    '',
+  );
+}
+
+/** The text of the XMP packet of a catalog, page or image. */
+export function xmpText(owner: PdfDict): string {
+  const metadata = streamAt(owner, 'Metadata');
+  const text = decodeXmp(Buffer.from((metadata && decodeStream(metadata)) ?? []));
   return text.slice(text.indexOf('<'), text.lastIndexOf('>') + 1);
 }
 
