@@ -7,6 +7,7 @@ import { SMTPServer } from 'smtp-server';
 import { Webhook } from 'standardwebhooks';
 import { describe, expect, it, onTestFinished } from 'vitest';
 import { moveToPostgres, restore } from '../src/app/index.js';
+import { copyRows } from '../src/app/keeping/copy-rows.js';
 import { readingSqlite } from '../src/app/keeping/read-sqlite.js';
 import { migrations } from '../src/app/migrations/index.js';
 import { MINUTE } from '../src/platform/clock.js';
@@ -15,7 +16,7 @@ import { silentLog } from '../src/platform/log.js';
 import { createFakeClock } from './support/fake-clock.js';
 import { emptyPostgres, temporaryFolder } from './support/installation.js';
 import { startReceiver } from './support/receiver.js';
-import { databases, startTestApp } from './support/test-app.js';
+import { startTestApp } from './support/test-app.js';
 
 /** Made by scripts/store-version.mjs. */
 function unpack(version: number) {
@@ -33,6 +34,14 @@ const schemaIn = (folder) =>
       .all()
       .map((sql) => sql.replace(/\s+/g, ' ')),
   );
+
+/** Leaves PostgreSQL as that version would have, so that the migrations run there. */
+async function copyUnmigrated(backup, version, url) {
+  const database = await openDatabase({ url }, silentLog);
+  await migrate(database, migrations.slice(0, version));
+  await readingSqlite(backup, (sqlite) => database.write('migrate', (tx) => copyRows(sqlite, tx)));
+  await database.close();
+}
 
 async function startMailServer() {
   const recipients = [];
@@ -67,7 +76,11 @@ describe.each(RELEASED_VERSIONS)('data stored at schema version %i', (version) =
     expect(await schemaIn(folder), remedy).toEqual(await schemaIn(unpack(version).backup));
   });
 
-  it.each(databases)('reads as it did on %s, and what was pending is finished', async (database) => {
+  it.each([
+    ['sqlite', 'upgraded'],
+    ['postgres', 'upgraded'],
+    ['postgres', 'moved'],
+  ])('reads as it did on %s, %s there, and what was pending is finished', async (database, how) => {
     const { backup, known } = unpack(version);
     const { pending, published } = known;
     const mail = await startMailServer();
@@ -81,7 +94,7 @@ describe.each(RELEASED_VERSIONS)('data stored at schema version %i', (version) =
     if (database === 'postgres') {
       env.PAPERHOOK_DATABASE_URL = await emptyPostgres();
       env.PAPERHOOK_SECRET_KEY = readFileSync(join(backup, 'secret.key'), 'utf8').trim();
-      await moveToPostgres(env);
+      await (how === 'moved' ? moveToPostgres(env) : copyUnmigrated(backup, version, env.PAPERHOOK_DATABASE_URL));
     }
     const t = await startTestApp('sqlite', { env, clock: createFakeClock(known.now) });
     expect(t.app.platform.database.dialect).toBe(database);

@@ -55,7 +55,7 @@ export async function startApp(settings: Settings, surroundings: Surroundings): 
     if (settings.roles.includes('deliver')) {
       const { dispatcher } = capabilities.webhooks;
       running.push(() => dispatcher.stop());
-      await dispatcher.start();
+      dispatcher.start();
     }
     if (settings.roles.includes('work')) {
       running.push(() => capabilities.tasks.stop());

@@ -102,6 +102,7 @@ export async function wireCapabilities(
       'sign-in links and sessions': (stopping) => sweepSignInTokens(platform, stopping),
       'jobs and batches': jobs.sweep,
       'loose files': () => platform.files.sweep(),
+      'free pages': platform.database.shrink,
     },
   };
 }

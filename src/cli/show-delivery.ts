@@ -7,6 +7,7 @@ export function describeDelivery({ attempts, request_body, ...delivery }: Delive
   const history = table(attempts, {
     attempt: ({ number, replay }) => (replay ? `${number} (replay)` : number),
     started: 'started_at',
+    to: 'url',
     http: 'response_status',
     ms: 'duration_ms',
     result: ({ error, response_body }) => error ?? response_body,

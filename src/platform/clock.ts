@@ -55,3 +55,5 @@ export function isoTime(time: number | null): string | null {
   if (time !== lastPrinted.time) lastPrinted = { time, text: new Date(time).toISOString() };
   return lastPrinted.text;
 }
+
+export const unixSeconds = (time: number): string => String(Math.floor(time / SECOND));

@@ -1,26 +1,24 @@
 import { createHmac } from 'node:crypto';
 import type { JobError, JobEventData } from '../jobs/index.js';
-import { isoTime } from '../platform/clock.js';
+import { isoTime, unixSeconds } from '../platform/clock.js';
 import type { Profile, SignedAttempt } from '../webhooks/index.js';
 import type { Mapping } from './map-events.js';
 
 /** What the compatible profiles share, unless one says otherwise. */
 export const commonRules = {
   jitter: 0,
-  honoursRetryAfter: false,
+  heedsReceiver: false,
   overlapSeconds: null,
   liveKeyMode: 'live',
   carriesOwnEvents: false,
   carriesLinks: false,
   secretProblem: (secret) => (secret === '' ? 'must not be empty. Leave it out to have one made.' : null),
-  switchesOff: () => null,
+  switchesOff: () => false,
 } satisfies Partial<Profile>;
 
 /** The key is the secret's whole text, prefix included. */
 export const hexSignature = ({ secrets, body }: SignedAttempt, prefix = ''): string =>
   createHmac('sha256', secrets[0]).update(prefix).update(body).digest('hex');
-
-export const unixSeconds = (time: number): string => String(Math.floor(time / 1000));
 
 export function timestampedSignature(attempt: SignedAttempt): string {
   const timestamp = unixSeconds(attempt.sentAt);

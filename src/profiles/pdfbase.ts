@@ -101,7 +101,8 @@ export const pdfbaseProfile: Profile = {
   bareTest: 'pdf.completed',
 
   headerNames: ['pdfbase-signature'],
-  headers: (attempt) => ({ 'PDFBase-Signature': timestampedSignature(attempt) }),
+  sign: timestampedSignature,
+  headers: (_attempt, signature) => ({ 'PDFBase-Signature': signature }),
 
   ...mapEvents(
     pdfbaseData,

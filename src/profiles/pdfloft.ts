@@ -1,4 +1,4 @@
-import { isoTime } from '../platform/clock.js';
+import { isoTime, unixSeconds } from '../platform/clock.js';
 import type { Profile } from '../webhooks/index.js';
 import {
   commonRules,
@@ -7,7 +7,6 @@ import {
   jobOrItemCompleted,
   jobOrItemFailed,
   type SucceededJob,
-  unixSeconds,
 } from './common.js';
 import { mapEvents } from './map-events.js';
 import { pdfloftSignatures } from './pdfloft-signatures.js';
@@ -25,7 +24,7 @@ export const pdfloftProfile: Profile = {
   retrySchedule: [30, 120, 600, 1800, 7200, 21_600, 43_200],
   showsSecretAgain: false,
   bareTest: 'job.completed',
-  switchesOff: ({ failuresInARow }) => (failuresInARow >= 20 ? 'failing' : null),
+  switchesOff: ({ failuresInARow }) => failuresInARow >= 20,
 
   headerNames: [
     'pdfloft-event-id',
@@ -34,16 +33,14 @@ export const pdfloftProfile: Profile = {
     'pdfloft-delivery-attempt',
     'pdfloft-replay',
   ],
-  headers(attempt) {
-    const timestamp = unixSeconds(attempt.sentAt);
-    return {
-      'PDFLoft-Event-Id': attempt.eventId,
-      'PDFLoft-Timestamp': timestamp,
-      'PDFLoft-Signature': `v1=${hexSignature(attempt, `${timestamp}.`)}`,
-      'PDFLoft-Delivery-Attempt': String(attempt.number),
-      ...(attempt.replay && { 'PDFLoft-Replay': 'true' }),
-    };
-  },
+  sign: (attempt) => `v1=${hexSignature(attempt, `${unixSeconds(attempt.sentAt)}.`)}`,
+  headers: (attempt, signature) => ({
+    'PDFLoft-Event-Id': attempt.eventId,
+    'PDFLoft-Timestamp': unixSeconds(attempt.sentAt),
+    'PDFLoft-Signature': signature,
+    'PDFLoft-Delivery-Attempt': String(attempt.number),
+    ...(attempt.replay && { 'PDFLoft-Replay': 'true' }),
+  }),
 
   ...mapEvents(
     pdfloftData,

@@ -52,8 +52,9 @@ export const pdfstorkProfile: Profile = {
     'x-webhook-delivery',
     'x-webhook-attempt',
   ],
-  headers: (attempt) => ({
-    'X-Webhook-Signature': hexSignature(attempt),
+  sign: hexSignature,
+  headers: (attempt, signature) => ({
+    'X-Webhook-Signature': signature,
     'X-Webhook-Event': attempt.eventName,
     'X-Webhook-Timestamp': wholeSecondTime(attempt.sentAt),
     'X-Webhook-Delivery': attempt.deliveryId,

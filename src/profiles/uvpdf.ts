@@ -44,8 +44,9 @@ export const uvpdfProfile: Profile = {
   bareTest: 'ping',
 
   headerNames: ['uvpdf-signature', 'uvpdf-event', 'uvpdf-delivery'],
-  headers: (attempt) => ({
-    'UVPDF-Signature': timestampedSignature(attempt),
+  sign: timestampedSignature,
+  headers: (attempt, signature) => ({
+    'UVPDF-Signature': signature,
     'UVPDF-Event': attempt.eventName,
     'UVPDF-Delivery': uuidOf(attempt.eventId),
   }),

@@ -1,3 +1,5 @@
+import { LRUCache } from 'lru-cache';
+import { ApiError } from '../platform/api-error.js';
 import type { Reader, Transaction } from '../platform/database/index.js';
 import type { Owner } from '../platform/http/api.js';
 import type { Platform } from '../platform/platform.js';
@@ -35,7 +37,7 @@ export interface Engine extends Platform, EngineHooks {
   profiles: Map<string, KnownProfile>;
   /** The first words of the built-in types, which an account's own may not use. */
   reservedPrefixes: Set<string>;
-  routers: Map<string, { revision: string; route: Router }>;
+  routers: LRUCache<string, { revision: string; route: Router }>;
 }
 
 export interface EngineOptions extends EngineHooks {
@@ -57,14 +59,15 @@ export function createEngine(platform: Platform, { profiles, eventTypes, ...hook
     ...hooks,
     profiles: new Map([standardProfile, ...profiles].map(withTypes)),
     reservedPrefixes: new Set(builtIn.map(({ type }) => prefixOf(type))),
-    routers: new Map(),
+    routers: new LRUCache({ max: 1000 }),
   };
 }
 
 export function profileOf(engine: Engine, endpoint: { profile: string }): KnownProfile {
   const profile = engine.profiles.get(endpoint.profile);
-  if (!profile) throw new Error(`An endpoint has the unknown profile ${endpoint.profile}`);
-  return profile;
+  if (profile) return profile;
+  const problem = `The endpoint's profile, ${endpoint.profile}, is unknown to this version of Paperhook.`;
+  throw new ApiError(409, 'unknown_profile', `${problem} Upgrade Paperhook, or delete the endpoint.`);
 }
 
 /** Whether a type is free for an account's own events. A built-in name with no dot, like `ping`, reserves only itself. */
@@ -73,7 +76,3 @@ export function isOwnType(engine: Engine, type: string): boolean {
     ? !engine.reservedPrefixes.has(prefixOf(type))
     : !engine.profiles.get('standard')?.types.has(type);
 }
-
-/** Signal topics: an endpoint has work, and an account has new events. */
-export const DELIVERIES_DUE = 'due';
-export const EVENTS_PUBLISHED = 'events';

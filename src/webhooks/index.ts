@@ -3,14 +3,14 @@ import type { Api, Owner } from '../platform/http/api.js';
 import { stringifyJson } from '../platform/json-text.js';
 import type { Platform } from '../platform/platform.js';
 import { deliveryRoutes } from './deliveries/routes.js';
-import { Dispatcher } from './dispatcher/dispatcher.js';
+import { Dispatcher } from './dispatch/dispatcher.js';
 import { holdDeliveries } from './endpoints/change-endpoint.js';
 import { createEndpointRoute, endpointRoutes } from './endpoints/routes.js';
 import { createEngine, type EngineOptions } from './engine.js';
-import { storedEventIds } from './events/find-event.js';
 import { publishEvents } from './events/publish-events.js';
 import { eventRoutes } from './events/routes.js';
-import { type Backlog, readBacklog } from './read-backlog.js';
+import { storedEventIds } from './store/events.js';
+import { countWaiting, findDueEndpoints } from './store/queue.js';
 import { sweepExpired } from './sweep-expired.js';
 
 export type { Delivery, DeliveryStatus, DeliveryWithAttempts } from './deliveries/schemas.js';
@@ -28,8 +28,15 @@ export interface BuiltInEvent {
   templateId?: number | null;
 }
 
+export interface Backlog {
+  /** Deliveries that have not finished, due or not. */
+  pending: number;
+  /** For how long the oldest due delivery of an active endpoint has waited; 0 when there is none. */
+  oldestDueMs: number;
+}
+
 export interface Webhooks {
-  /** Writes events and their deliveries in the transaction of the change that they announce. Returns their ids. */
+  /** Writes events, and who is to get them, in the transaction of the change that they announce. Returns their ids. */
   publish(tx: Transaction, owner: Owner, events: BuiltInEvent[]): Promise<string[]>;
   holdDeliveries(tx: Transaction, accountId: string, held: boolean): Promise<void>;
   storedEventIds(reader: Reader, ids: string[]): Promise<Set<string>>;
@@ -44,16 +51,17 @@ export interface Webhooks {
 export function createWebhooks(platform: Platform, options: EngineOptions): Webhooks {
   const engine = createEngine(platform, options);
   return {
-    publish: (tx, { accountId, livemode }, events) =>
-      publishEvents(
-        engine,
-        tx,
-        accountId,
-        events.map((event) => ({ ...event, data: stringifyJson(event.data), livemode })),
-      ),
+    async publish(tx, { accountId, livemode }, events) {
+      const texts = events.map((event) => ({ ...event, data: stringifyJson(event.data), livemode }));
+      return (await publishEvents(engine, tx, accountId, texts)).ids;
+    },
     holdDeliveries,
     storedEventIds,
-    readBacklog: () => readBacklog(engine),
+    async readBacklog() {
+      const now = engine.clock.now();
+      const [oldest] = await findDueEndpoints(engine.database, now);
+      return { pending: await countWaiting(engine.database), oldestDueMs: Math.max(now - (oldest?.dueAt ?? now), 0) };
+    },
     sweep: (stopping) => sweepExpired(engine, stopping),
     routes(api, createRoutes) {
       endpointRoutes(api, engine);

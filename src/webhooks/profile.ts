@@ -38,7 +38,8 @@ export interface ProfileEventType {
   byNameOnly?: boolean;
 }
 
-export interface SignedAttempt {
+/** What a request's headers say, apart from its signature. */
+export interface AttemptFacts {
   eventId: string;
   /** The event's name in the profile. */
   eventName: string;
@@ -47,14 +48,16 @@ export interface SignedAttempt {
   number: number;
   replay: boolean;
   sentAt: number;
+}
+
+export interface SignedAttempt extends AttemptFacts {
   body: Uint8Array;
   /** The current secret, then the one before it while their overlap lasts. */
   secrets: [string, ...string[]];
 }
 
-export interface Failure {
-  responseStatus: number | null;
-  /** Over all of the endpoint's deliveries, this one included. */
+/** A run of failed attempts, over all of an endpoint's deliveries. */
+export interface Outage {
   failuresInARow: number;
   failingFor: number;
 }
@@ -67,7 +70,8 @@ export interface Profile {
   retrySchedule: number[];
   /** The share by which each wait of that schedule is varied, either way. */
   jitter: number;
-  honoursRetryAfter: boolean;
+  /** Whether a receiver can answer "gone" (410) and "slow down" (429, 502, 503, 504), or they are failures like any. */
+  heedsReceiver: boolean;
   showsSecretAgain: boolean;
   /** For how long the old secret also signs after a rotation. Null when a request has room for one signature only. */
   overlapSeconds: number | null;
@@ -86,8 +90,11 @@ export interface Profile {
   nameOf(event: Pick<WireEvent, 'type' | 'data'>): string | null;
   /** Only called for an event that has a name. */
   body(event: WireEvent, links: BodyLinks): string;
-  headers(attempt: SignedAttempt): Record<string, string>;
+  /** The value of the signature header. */
+  sign(attempt: SignedAttempt): string;
+  /** The attempt log keeps the facts and the signature, and calls this again to show what was sent. */
+  headers(attempt: AttemptFacts, signature: string): Record<string, string>;
   /** What is wrong with a supplied secret, or null. */
   secretProblem(secret: string): string | null;
-  switchesOff(failure: Failure): 'gone' | 'failing' | null;
+  switchesOff(outage: Outage): boolean;
 }

@@ -1,5 +1,5 @@
 import { createHmac } from 'node:crypto';
-import { DAY, isoTime } from '../platform/clock.js';
+import { DAY, isoTime, unixSeconds } from '../platform/clock.js';
 import type { Profile, WireEvent } from './profile.js';
 
 const SECRET_PREFIX = 'whsec_';
@@ -16,7 +16,7 @@ export const standardProfile: Profile = {
   timeoutSeconds: 15,
   retrySchedule: [5, 300, 1800, 7200, 18_000, 36_000, 50_400, 72_000, 86_400],
   jitter: 0.1,
-  honoursRetryAfter: true,
+  heedsReceiver: true,
   showsSecretAgain: true,
   overlapSeconds: 86_400,
   liveKeyMode: 'live',
@@ -35,14 +35,18 @@ export const standardProfile: Profile = {
   nameOf: ({ type }) => type,
   body: standardBody,
 
-  headers({ eventId, number, replay, sentAt, body, secrets }) {
-    const timestamp = String(Math.floor(sentAt / 1000));
-    const sign = (secret: string): string =>
-      `v1,${createHmac('sha256', keyOf(secret)).update(`${eventId}.${timestamp}.`).update(body).digest('base64')}`;
+  sign({ eventId, sentAt, body, secrets }) {
+    const prefix = `${eventId}.${unixSeconds(sentAt)}.`;
+    return secrets
+      .map((secret) => `v1,${createHmac('sha256', keyOf(secret)).update(prefix).update(body).digest('base64')}`)
+      .join(' ');
+  },
+
+  headers({ eventId, number, replay, sentAt }, signature) {
     const headers: Record<string, string> = {
       'webhook-id': eventId,
-      'webhook-timestamp': timestamp,
-      'webhook-signature': secrets.map(sign).join(' '),
+      'webhook-timestamp': unixSeconds(sentAt),
+      'webhook-signature': signature,
       'paperhook-attempt': String(number),
     };
     if (replay) headers['paperhook-replay'] = 'true';
@@ -55,8 +59,5 @@ export const standardProfile: Profile = {
     return wellFormed ? null : 'must be whsec_ and the padded base64 of 24 to 64 bytes. Leave it out to have one made.';
   },
 
-  switchesOff({ responseStatus, failingFor }) {
-    if (responseStatus === 410) return 'gone';
-    return failingFor >= 5 * DAY ? 'failing' : null;
-  },
+  switchesOff: ({ failingFor }) => failingFor >= 5 * DAY,
 };

@@ -17,9 +17,10 @@ describe.each(databases)('retention on %s', (database) => {
     const receiver = await startReceiver();
     const { id } = await t.post('/v1/webhooks', { url: receiver.url });
     const old = await t.post('/v1/events', event);
+    await t.post('/v1/events', event);
     await t.settle();
     await sweepIn(t, 30 * DAY);
-    expect((await t.get(`/v1/webhooks/${id}/deliveries`)).data).toHaveLength(1);
+    expect((await t.get(`/v1/webhooks/${id}/deliveries`)).data).toHaveLength(2);
     await sweepIn(t, 1);
     expect((await t.get(`/v1/webhooks/${id}/deliveries`)).data).toHaveLength(0);
     expect((await t.call('GET', `/v1/events/${old.id}`)).status).toBe(404);
@@ -27,6 +28,21 @@ describe.each(databases)('retention on %s', (database) => {
       status: 410,
       code: 'cursor_expired',
     });
+  });
+
+  test('a reader that was caught up goes on after 31 quiet days, in its own mode', async () => {
+    const t = await startTestApp(database);
+    const tester = await t.newCaller({ livemode: false });
+    await t.post('/v1/events', event);
+    const [last, lastTest] = [await t.post('/v1/events', event), await tester.post('/v1/events', event)];
+    await sweepIn(t, 31 * DAY);
+    expect(await t.get(`/v1/events?after=${last.id}`)).toEqual({ data: [], next_cursor: null, last_event_id: last.id });
+    const fresh = await t.post('/v1/events', event);
+    expect((await t.get(`/v1/events?after=${last.id}`)).data).toMatchObject([fresh]);
+    expect((await tester.get(`/v1/events?after=${lastTest.id}`)).data).toEqual([]);
+    expect((await tester.call('GET', `/v1/events?after=${last.id}`)).status).toBe(410);
+    await sweepIn(t, 31 * DAY);
+    expect((await t.call('GET', `/v1/events?after=${last.id}`)).status).toBe(410);
   });
 
   test('one held for 30 days fails first, keeps its event, and can still be replayed', async () => {
@@ -68,6 +84,7 @@ describe.each(databases)('retention on %s', (database) => {
     const { database: store } = t.app.platform;
     const { id } = await t.post('/v1/webhooks', { url: 'https://hooks.test' });
     await t.patch(`/v1/webhooks/${id}`, { status: 'disabled' });
+    const { key } = await store.db.selectFrom('endpoints').select('key').executeTakeFirstOrThrow();
     const each = 333_334;
     const longAgo = t.clock.now() - 31 * DAY;
     const series = `with recursive series (n) as (select 1 union all select n + 1 from series where n < ${each})`;
@@ -76,10 +93,10 @@ describe.each(databases)('retention on %s', (database) => {
       tx.script(`
         insert into events (id, account_id, livemode, position, type, is_test, created_at, data)
           ${series} select 'evt_' || ${stem}, '${t.app.firstAccountId}', 1, n - ${each}, 'old', 0, ${longAgo}, '{}' from series;
-        insert into finished_deliveries (id, endpoint_id, position, event_type, is_test, attempt_count, logged_attempts, created_at, status, finished_at)
-          ${series} select 'dlv_' || ${stem} || '0', '${id}', n - ${each}, 'old', 0, 1, 1, ${longAgo}, 'success', ${longAgo} from series;
-        insert into attempts (delivery_id, ordinal, number, is_replay, started_at, duration_ms, request_headers, link_expires_at)
-          ${series} select 'dlv_' || ${stem} || '0', 1, 1, 0, ${longAgo}, 1, '{}', 0 from series`),
+        insert into finished_deliveries (endpoint_key, position, livemode, event_type, is_test, attempt_count, logged_attempts, failed, finished_at)
+          ${series} select ${key}, n - ${each}, 1, 'old', 0, 2, 2, 0, ${longAgo} from series;
+        insert into attempts (endpoint_key, position, ordinal, number, is_replay, started_at, duration_ms)
+          ${series} select ${key}, n - ${each}, 1, 1, 0, ${longAgo}, 1 from series`),
     );
     const count = async (table) =>
       (await sql`select count(*) as n from ${sql.table(table)}`.execute(store.db)).rows[0].n;
@@ -93,7 +110,7 @@ describe.each(databases)('retention on %s', (database) => {
     await swept;
     // A sweep in a few long transactions would let only a few calls through.
     expect(published).toBeGreaterThan(100);
-    expect(await Promise.all(['finished_deliveries', 'attempts', 'events', 'pending_deliveries'].map(count))).toEqual([
+    expect(await Promise.all(['finished_deliveries', 'attempts', 'events', 'waiting_deliveries'].map(count))).toEqual([
       0,
       0,
       published,

@@ -2,6 +2,7 @@ import type { Migration } from '../../platform/database/index.js';
 import { firstRelease } from './1-first-release.js';
 import { lenientTemplates } from './2-lenient-templates.js';
 import { taskPriorities } from './3-task-priorities.js';
+import { compactDeliveries } from './4-compact-deliveries.js';
 
 /** The schema's version is this list's length. A released migration never changes: add the next one. */
-export const migrations: Migration[] = [firstRelease, lenientTemplates, taskPriorities];
+export const migrations: Migration[] = [firstRelease, lenientTemplates, taskPriorities, compactDeliveries];

@@ -24,7 +24,8 @@ export async function forwardEvent({ url, profile, secret }: Receiver, event: Ev
     body,
   };
   for (let number = 1; ; number += 1) {
-    const headers = profile.headers({ ...attempt, number, sentAt: Date.now(), secrets: [secret] });
+    const facts = { ...attempt, number, sentAt: Date.now() };
+    const headers = profile.headers(facts, profile.sign({ ...facts, secrets: [secret] }));
     const outcome = await postEvent(url, headers, body);
     if (!isDown(outcome)) return outcome;
     if (number === 1)

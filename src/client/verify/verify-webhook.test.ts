@@ -13,7 +13,8 @@ const event = { type: 'ping', data: { note: 'é 😀 a/b "c d"' } };
 
 function signed(profile, body = JSON.stringify(event), secrets = [secret]) {
   const attempt = { eventId: 'evt_1', eventName: 'ping', deliveryId: 'dlv_1', number: 1, replay: false, sentAt: now };
-  const headers = profilesByName.get(profile).headers({ ...attempt, body: Buffer.from(body), secrets });
+  const { sign, headers: headersOf } = profilesByName.get(profile);
+  const headers = headersOf(attempt, sign({ ...attempt, body: Buffer.from(body), secrets }));
   return { profile, secret, headers, body, now };
 }
 

@@ -43,6 +43,7 @@ function Attempt({ attempt, body, url, latest }: AttemptProps): ReactNode {
       {open && (
         <div className="split">
           <div className="section">
+            {attempt.url && <Code title="Sent to" text={attempt.url} />}
             <Code title="Request headers" text={headerLines(request_headers)} />
             <Code title="Request body" text={body} />
           </div>
@@ -133,7 +134,7 @@ function Details({ delivery }: { delivery: DeliveryWithAttempts }): ReactNode {
             key={ordinal}
             attempt={attempt}
             body={attempt.request_body ?? request_body}
-            url={endpoint?.url ?? ''}
+            url={attempt.url ?? endpoint?.url ?? ''}
             latest={ordinal === attempts.length}
           />
         ))}

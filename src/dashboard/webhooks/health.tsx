@@ -17,15 +17,20 @@ const WHY_OFF = {
 };
 
 /** Null when all is well. */
-export function troubleOf({ disabled_reason, held, failing_since }: Endpoint): ReactNode {
+export function troubleOf({ disabled_reason, held, failing_since, throttled_until }: Endpoint): ReactNode {
   const why = disabled_reason ? WHY_OFF[disabled_reason] : held && "Held because the account's plan has no webhooks";
-  if (!why && !failing_since) return null;
+  if (!why && !failing_since && !throttled_until) return null;
   return (
     <>
       {why && `${why}. `}
       {failing_since && (
         <>
           Failing since <Time at={failing_since} />.{' '}
+        </>
+      )}
+      {throttled_until && (
+        <>
+          The receiver asked for a pause, which ends <Time at={throttled_until} />.{' '}
         </>
       )}
     </>

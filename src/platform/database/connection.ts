@@ -1,4 +1,4 @@
-import { type DatabaseConnection, type Dialect, DummyDriver, Kysely, type QueryResult } from 'kysely';
+import { type DatabaseConnection, type Dialect, DummyDriver, Kysely, type QueryResult, type RawBuilder } from 'kysely';
 import type { Reader, Tables } from './database.js';
 
 export type Row = Record<string, unknown>;
@@ -12,19 +12,20 @@ export interface WriteConnection extends Reader {
   rollback(): Promise<void>;
   script(statements: string): Promise<void>;
   lock(name: string): Promise<void>;
-  insertMany(table: string, columns: string[], rows: Row[]): Promise<void>;
+  insertMany(table: string, columns: string[], rows: Row[], onConflict: string): Promise<void>;
   updateMany(table: string, columns: string[], rows: Row[]): Promise<void>;
   release(): void;
 }
 
-export type Execute = (sql: string, parameters: readonly unknown[]) => Promise<QueryResult<unknown>>;
+/** Must send the statement before it returns. `recurs` says that the same text will come again and again. */
+export type Execute = (sql: string, parameters: readonly unknown[], recurs?: boolean) => Promise<QueryResult<unknown>>;
 
 /** Kysely as a query builder alone: connections and transactions stay ours, so that commits can be grouped. */
-export function queryBuilder(dialect: Dialect, execute: Execute): Kysely<Tables> {
+export function queryBuilder(dialect: Dialect, execute: Execute): Pick<Reader, 'db' | 'query'> {
   const connection = { executeQuery: (query) => execute(query.sql, query.parameters) } as DatabaseConnection;
   const driver = new DummyDriver();
   driver.acquireConnection = async () => connection;
-  return new Kysely<Tables>({
+  const db = new Kysely<Tables>({
     dialect: {
       createDriver: () => driver,
       createAdapter: () => dialect.createAdapter(),
@@ -32,6 +33,13 @@ export function queryBuilder(dialect: Dialect, execute: Execute): Kysely<Tables>
       createIntrospector: (db) => dialect.createIntrospector(db),
     },
   });
+  return {
+    db,
+    async query<Found>(statement: RawBuilder<Found>) {
+      const { sql, parameters } = statement.compile(db);
+      return (await execute(sql, parameters, true)).rows as Found[];
+    },
+  };
 }
 
 export const quoted = (columns: string[]): string => columns.map((column) => `"${column}"`).join(', ');

@@ -5,7 +5,8 @@ import { databases, emptyPostgres, temporaryFolder } from '../../../test/support
 import { silentLog } from '../log.js';
 import { migrate, openDatabase, readFact } from './index.js';
 
-const notes = () => 'create table notes (id text primary key, n bigint)';
+const running = (statements) => (tx) => tx.script(statements);
+const notes = running('create table notes (id text primary key, n bigint)');
 
 async function open(place) {
   const database = await openDatabase(place, silentLog);
@@ -59,8 +60,8 @@ describe.each(databases)('%s', (kind) => {
 
   test('a failed migration leaves nothing, and older code refuses a newer schema', async () => {
     const database = await migrated();
-    await expect(migrate(database, [notes, () => 'create table more (id text); nonsense'])).rejects.toThrow();
-    await migrate(database, [notes, () => 'create table more (id text)']);
+    await expect(migrate(database, [notes, running('create table more (id text); nonsense')])).rejects.toThrow();
+    await migrate(database, [notes, running('create table more (id text)')]);
     expect(await readFact(database, 'schema_version')).toBe('2');
     await expect(migrate(database, [notes])).rejects.toThrow(/schema version 2/);
   });

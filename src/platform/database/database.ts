@@ -1,4 +1,4 @@
-import type { Expression, Insertable, Kysely, SqlBool, Updateable } from 'kysely';
+import type { Expression, Insertable, Kysely, RawBuilder, SqlBool, Updateable } from 'kysely';
 import type { Signals } from './signals.js';
 
 /**
@@ -15,13 +15,22 @@ export type Dialect = 'sqlite' | 'postgres';
 export interface Reader {
   dialect: Dialect;
   db: Kysely<Tables>;
+  /**
+   * For a statement on a hot path, whose text does not vary. It is planned once, and sent before this returns. So
+   * several calls of `query`, `insertMany` and `updateMany` in one `Promise.all` run in order, in one round trip.
+   */
+  query<Row>(statement: RawBuilder<Row>): Promise<Row[]>;
   /** `IN` with one parameter, so that the statement is the same for a list of any length, or an empty one. */
   oneOf(column: string | Expression<unknown>, values: readonly (string | number)[]): Expression<SqlBool>;
 }
 
 export interface Transaction extends Reader {
-  /** Every row must have the same keys. */
-  insertMany<Table extends keyof Tables>(table: Table, rows: Insertable<Tables[Table]>[]): Promise<void>;
+  /** Every row must have the same keys. `onConflict` is an SQL clause, from `on conflict` on. */
+  insertMany<Table extends keyof Tables>(
+    table: Table,
+    rows: Insertable<Tables[Table]>[],
+    onConflict?: string,
+  ): Promise<void>;
   /** Sets the given columns of each row, found by its `id`. Every row must have the same keys. */
   updateMany<Table extends keyof Tables>(
     table: Table,
@@ -41,9 +50,12 @@ export interface Database extends Reader {
    * Runs `work` atomically and resolves once it is on disk. Writes under one `lock`, on any node, run one after
    * another: name the account's id there, and its writes cannot race. Waiting writes share a commit.
    *
-   * `work` may be run again after a deadlock, and holds others up: it must await nothing but its own queries.
+   * `work` may be run again after a deadlock or a busy lock. It holds others up, so it must await nothing but its own
+   * queries, and each that it awaits is a round trip.
    */
   write<Result>(lock: string, work: (tx: Transaction) => Promise<Result>): Promise<Result>;
   signals: Signals;
+  /** Gives the room of deleted rows back to the disk, where the database does not see to that itself. */
+  shrink(stopping: AbortSignal): Promise<void>;
   close(): Promise<void>;
 }

@@ -17,19 +17,23 @@ interface Effects {
 const DEADLOCK = '40P01';
 const DEADLOCK_TRIES = 4;
 
-/** Runs writes in one transaction, so that they share a sync to disk. One that throws is undone alone. */
+/**
+ * Runs writes in one transaction, so that they share a sync to disk. One that throws is undone alone. `more` is asked
+ * after each write for another to add to the group.
+ */
 export async function commitGroup(
   connect: () => Promise<WriteConnection>,
   signals: Signals,
   lock: string,
   writes: Write[],
+  more?: () => Write | undefined,
 ): Promise<void> {
   for (let tries = 1; ; tries += 1) {
     let connection: WriteConnection | undefined;
     let afterCommit: (() => void)[];
     try {
       connection = await connect();
-      afterCommit = await runGroup(connection, signals, lock, writes);
+      afterCommit = await runGroup(connection, signals, lock, writes, more);
     } catch (error) {
       await connection?.rollback();
       if (isDeadlock(error) && tries < DEADLOCK_TRIES) continue;
@@ -48,14 +52,17 @@ async function runGroup(
   signals: Signals,
   lock: string,
   writes: Write[],
+  more: (() => Write | undefined) | undefined,
 ): Promise<(() => void)[]> {
-  const shared = writes.length > 1;
+  const shared = writes.length > 1 || more !== undefined;
   const afterCommit: (() => void)[] = [];
   const sent: [string, string][] = [];
   await connection.begin(lock);
   for (const [index, write] of writes.entries()) {
     const effects: Effects = { signals: new Map(), callbacks: [] };
-    if (shared) await connection.script(index === 0 ? 'savepoint one' : 'release savepoint one; savepoint one');
+    // The work starts at once, so that its first statement shares a round trip with this one.
+    const saved = shared && connection.script(`${index === 0 ? '' : 'release savepoint one;'} savepoint one`);
+    if (saved) saved.catch(() => {});
     try {
       const result = await write.work(transactionOn(connection, effects));
       for (const signal of effects.signals.values()) sent.push(signal);
@@ -71,29 +78,32 @@ async function runGroup(
     } catch (error) {
       // A full disk or a lost connection may have ended the whole transaction.
       if (!shared || isDeadlock(error) || isStorageFailure(error)) throw error;
+      await saved;
       await connection.script('rollback to savepoint one');
       // The refusal may rest on an earlier write of this group, so it too waits for the commit.
       afterCommit.push(() => write.reject(error));
     }
+    const next = more?.();
+    if (next) writes.push(next);
   }
   await connection.commit(sent);
   return afterCommit;
 }
 
 function transactionOn(connection: WriteConnection, effects: Effects): Transaction {
-  const bulk =
-    (method: 'insertMany' | 'updateMany') =>
-    async (table: string, rows: object[]): Promise<void> => {
-      if (rows[0]) await connection[method](table, Object.keys(rows[0]), rows as Row[]);
-    };
   return {
     dialect: connection.dialect,
     db: connection.db,
+    query: connection.query,
     oneOf: connection.oneOf,
     script: connection.script,
     lock: connection.lock,
-    insertMany: bulk('insertMany'),
-    updateMany: bulk('updateMany'),
+    async insertMany(table, rows, onConflict = '') {
+      if (rows[0]) await connection.insertMany(table, Object.keys(rows[0]), rows as Row[], onConflict);
+    },
+    async updateMany(table, rows) {
+      if (rows[0]) await connection.updateMany(table, Object.keys(rows[0]), rows as Row[]);
+    },
     signal: (topic, key) => void effects.signals.set(`${topic} ${key}`, [topic, key]),
     afterCommit: (callback) => void effects.callbacks.push(callback),
   };

@@ -2,9 +2,10 @@ import { PostgresDialect, sql } from 'kysely';
 import pg from 'pg';
 import { batchByKey } from '../batch-by-key.js';
 import type { Clock } from '../clock.js';
+import { entryOf } from '../entry-of.js';
 import type { Log } from '../log.js';
 import { AdvisoryLocks } from './advisory-locks.js';
-import { queryBuilder, type WriteConnection } from './connection.js';
+import { type Execute, queryBuilder, type WriteConnection } from './connection.js';
 import type { Database, Reader } from './database.js';
 import { commitGroup, type Write } from './group-commit.js';
 import { insertRows } from './insert-into-postgres.js';
@@ -37,7 +38,7 @@ export async function openPostgres(url: string, log: Log, clock: Clock): Promise
     server.close();
     throw error;
   });
-  const pool = server.pool({ size: POOL_SIZE, settings: SESSION_SETTINGS, types });
+  const pool = server.pool({ size: POOL_SIZE, settings: SESSION_SETTINGS, types, pipeline: true });
   const locks = new AdvisoryLocks(MOST_WAITING_FOR_LOCKS, clock);
 
   const connect = async (): Promise<WriteConnection> => writeConnection(pool, await pool.connect(), relay, locks);
@@ -46,7 +47,9 @@ export async function openPostgres(url: string, log: Log, clock: Clock): Promise
     () => GROUP_SIZE,
   );
   return {
-    ...readerOn(pool, pool),
+    ...readerOn(pool, executeOn(pool)),
+    // Autovacuum sees to it.
+    shrink: async () => {},
     signals,
     write: (lock, work) => new Promise((resolve, reject) => writes.add(lock, { work, resolve, reject })),
     async close() {
@@ -57,13 +60,20 @@ export async function openPostgres(url: string, log: Log, clock: Clock): Promise
   };
 }
 
-function readerOn(pool: pg.Pool, client: pg.Pool | pg.PoolClient): Reader {
+const statementNames = new Map<string, string>();
+
+function executeOn(client: pg.Pool | pg.PoolClient): Execute {
+  return async (text, parameters, recurs) => {
+    const name = recurs ? entryOf(statementNames, text, () => `s${statementNames.size}`) : undefined;
+    const { rows, rowCount } = await client.query({ name, text, values: parameters as unknown[] });
+    return { rows, numAffectedRows: BigInt(rowCount ?? 0) };
+  };
+}
+
+function readerOn(pool: pg.Pool, execute: Execute): Reader {
   return {
     dialect: 'postgres',
-    db: queryBuilder(new PostgresDialect({ pool }), async (text, parameters) => {
-      const { rows, rowCount } = await client.query(text, parameters as unknown[]);
-      return { rows, numAffectedRows: BigInt(rowCount ?? 0) };
-    }),
+    ...queryBuilder(new PostgresDialect({ pool }), execute),
     oneOf: (column, values) => sql`${typeof column === 'string' ? sql.ref(column) : column} = any(${values})`,
   };
 }
@@ -76,8 +86,9 @@ function writeConnection(
 ): WriteConnection {
   let broken = false;
   const script = async (statements: string): Promise<void> => void (await client.query(statements));
+  const execute = executeOn(client);
   return {
-    ...readerOn(pool, client),
+    ...readerOn(pool, execute),
     script,
     // Each statement must see what was committed while it waited for the lock, whatever the server's default.
     begin: (lock) => locks.take(client, lock, 'begin isolation level read committed'),
@@ -88,7 +99,7 @@ function writeConnection(
       script('rollback').catch(() => {
         broken = true;
       }),
-    insertMany: (table, columns, rows) => insertRows(client, table, columns, rows),
+    insertMany: (table, columns, rows, onConflict) => insertRows(execute, table, columns, rows, onConflict),
     async updateMany(table, columns, rows) {
       const changes = columns.filter((column) => column !== 'id').map((column) => `"${column}" = given."${column}"`);
       // The last condition keeps the plan on the primary key when statistics say that the table is empty.

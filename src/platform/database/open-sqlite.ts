@@ -1,130 +1,96 @@
 import { closeSync, existsSync, openSync } from 'node:fs';
 import Sqlite from 'better-sqlite3';
-import { SqliteDialect, sql } from 'kysely';
-import { batchByKey } from '../batch-by-key.js';
-import { queryBuilder, quoted, type Row, type WriteConnection } from './connection.js';
+import { SqliteDialect, type SqliteDialectConfig, sql } from 'kysely';
+import { type Execute, queryBuilder, quoted, type Row, type WriteConnection } from './connection.js';
 import type { Database, Reader } from './database.js';
-import { commitGroup, type Write } from './group-commit.js';
+import { commitGroup } from './group-commit.js';
 import { Signals } from './signals.js';
+import { runStatement, type StatementResult, statementCache, toQueryResult } from './sqlite-statements.js';
+import { type SqliteWriter, startSqliteWriter } from './sqlite-writer.js';
+import { WriteQueue } from './write-queue.js';
 
-/** A group blocks the event loop while it runs. */
-const GROUP_SIZE = 256;
 const ROWS_PER_INSERT = 16;
-const CACHED_STATEMENTS = 500;
+/** Pages given back to the disk in one write. */
+const PAGES_PER_SHRINK = 500;
 
-export function openSqlite(path: string): Database {
+export async function openSqlite(path: string): Promise<Database> {
   // SQLite gives its side files the mode of this one. An existing file is left alone: closing it would drop our locks.
   if (!existsSync(path)) closeSync(openSync(path, 'a', 0o600));
-  const writer = new Sqlite(path);
-  // Events of a kilobyte or so fill these better than the default 4 KiB, in half as many writes.
-  writer.pragma('page_size = 8192');
-  writer.pragma('journal_mode = WAL');
-  writer.pragma('synchronous = FULL');
-  // On macOS a plain fsync stops at the drive's cache.
-  writer.pragma('fullfsync = ON');
-  // Fewer, larger checkpoints copy the pages that every commit touches less often.
-  writer.pragma('wal_autocheckpoint = 2000');
-  // Savepoints keep their undo log here.
-  writer.pragma('temp_store = MEMORY');
+  const writer = await startSqliteWriter(path);
   // Readers have their own connection, or they would see a group's writes before its commit.
   const reader = new Sqlite(path, { readonly: true });
+  const prepare = statementCache(reader);
 
   const signals = new Signals();
   const connection = writeConnection(writer);
-  // There is one writer, so one queue serves every lock.
-  const writes = batchByKey<Write>(
-    (lock, group) => commitGroup(async () => connection, signals, lock, group),
-    () => GROUP_SIZE,
-  );
+  const queue = new WriteQueue((first, more) => commitGroup(async () => connection, signals, '', [first], more));
+  const write: Database['write'] = (lock, work) =>
+    new Promise((resolve, reject) => queue.add(lock, { work, resolve, reject }));
+  const pragma = (name: string): number => reader.pragma(name, { simple: true }) as number;
+
   return {
-    ...readerOn(reader, statementCache(reader)),
+    ...readerOn(async (text, parameters) => toQueryResult(runStatement(prepare(text), parameters))),
     signals,
-    write: (_lock, work) => new Promise((resolve, reject) => writes.add('', { work, resolve, reject })),
+    write,
+    async shrink(stopping) {
+      // A tenth of the file may stay free, since new rows will soon fill that.
+      let spare = pragma('freelist_count') - pragma('page_count') / 10;
+      for (; spare > 0 && !stopping.aborted; spare -= PAGES_PER_SHRINK) {
+        await write('sweep', (tx) => tx.script(`pragma incremental_vacuum(${PAGES_PER_SHRINK})`));
+      }
+      // Sent the moment a group has ended, and so before the next one begins.
+      await write('sweep', async () => {});
+      await writer.send({ run: 'truncate-log' });
+    },
     async close() {
-      await writes.drained();
+      await queue.drained();
       reader.close();
-      writer.close();
+      await writer.close();
     },
   };
 }
 
-type Prepare = (text: string) => Sqlite.Statement;
-
-function statementCache(sqlite: Sqlite.Database): Prepare {
-  const statements = new Map<string, Sqlite.Statement>();
-  return (text) => {
-    let statement = statements.get(text);
-    if (!statement) {
-      if (statements.size >= CACHED_STATEMENTS) statements.clear();
-      statement = sqlite.prepare(text);
-      statements.set(text, statement);
-    }
-    return statement;
-  };
-}
-
-const columnNames = new WeakMap<Sqlite.Statement, string[]>();
-
-/** The driver's own objects are hash tables, slow to make and slow to read, so rows are made here from its arrays. */
-function readRows(statement: Sqlite.Statement, parameters: readonly unknown[]): Row[] {
-  const lists = statement.raw().all(parameters) as unknown[][];
-  const names = columnNames.get(statement) ?? statement.columns().map(({ name }) => name);
-  columnNames.set(statement, names);
-  return lists.map((values) => {
-    const row: Row = {};
-    for (let at = 0; at < names.length; at += 1) row[names[at] as string] = values[at];
-    return row;
-  });
-}
-
-function readerOn(sqlite: Sqlite.Database, prepare: Prepare): Reader {
+function readerOn(execute: Execute): Reader {
   return {
     dialect: 'sqlite',
-    db: queryBuilder(new SqliteDialect({ database: sqlite }), async (text, parameters) => {
-      const statement = prepare(text);
-      if (statement.reader) return { rows: readRows(statement, parameters) };
-      return { rows: [], numAffectedRows: BigInt(statement.run(parameters).changes) };
-    }),
+    ...queryBuilder(new SqliteDialect({} as SqliteDialectConfig), execute),
     oneOf: (column, values) =>
       sql`${typeof column === 'string' ? sql.ref(column) : column} in (select value from json_each(${JSON.stringify(values)}))`,
   };
 }
 
-function runOver(statement: Sqlite.Statement, rowsPerRun: number, columns: string[], rows: Row[]): void {
-  let values: unknown[] = [];
-  for (const row of rows) {
-    for (const column of columns) values.push(row[column]);
-    if (values.length < rowsPerRun * columns.length) continue;
-    statement.run(...values);
-    values = [];
-  }
-}
-
-function writeConnection(sqlite: Sqlite.Database): WriteConnection {
-  const prepare = statementCache(sqlite);
+function writeConnection({ send }: SqliteWriter): WriteConnection {
+  const script = async (sql: string): Promise<void> => void (await send({ run: 'script', sql }));
+  const repeat = (sql: string, rowsPerRun: number, columns: string[], rows: Row[]): Promise<unknown> | undefined => {
+    if (rows.length === 0) return undefined;
+    const values: unknown[] = [];
+    for (const row of rows) for (const column of columns) values.push(row[column]);
+    return send({ run: 'repeat', sql, values, width: rowsPerRun * columns.length });
+  };
   return {
-    ...readerOn(sqlite, prepare),
-    begin: async () => void prepare('begin immediate').run(),
-    commit: async () => void prepare('commit').run(),
-    async rollback() {
-      if (sqlite.inTransaction) sqlite.exec('rollback');
-    },
-    script: async (statements) => void sqlite.exec(statements),
+    ...readerOn(async (sql, parameters) =>
+      toQueryResult((await send({ run: 'statement', sql, parameters })) as StatementResult),
+    ),
+    // Nothing waits for this: it shares its trip with the first statement, which fails if this did.
+    begin: async () => void send({ run: 'begin' }).catch(() => {}),
+    commit: () => script('commit'),
+    rollback: async () => void (await send({ run: 'rollback' }).catch(() => {})),
+    script,
     lock: async () => {},
-    async insertMany(table, columns, rows) {
-      // With OR FAIL a statement keeps no undo log of its own. Its whole write is rolled back anyway.
-      const insertOf = (count: number): Sqlite.Statement =>
-        prepare(
-          `insert or fail into ${table} (${quoted(columns)}) values ${Array(count).fill(`(${columns.map(() => '?')})`)}`,
-        );
-      const inWholeGroups = rows.length - (rows.length % ROWS_PER_INSERT);
-      if (inWholeGroups > 0) runOver(insertOf(ROWS_PER_INSERT), ROWS_PER_INSERT, columns, rows.slice(0, inWholeGroups));
-      if (inWholeGroups < rows.length) runOver(insertOf(1), 1, columns, rows.slice(inWholeGroups));
+    async insertMany(table, columns, rows, onConflict) {
+      const insert = (rowsPerRun: number, some: Row[]): Promise<unknown> | undefined => {
+        const places = Array(rowsPerRun).fill(`(${columns.map(() => '?')})`);
+        // With OR FAIL a statement keeps no undo log of its own. Its whole write is rolled back anyway.
+        const text = `insert or fail into ${table} (${quoted(columns)}) values ${places} ${onConflict}`;
+        return repeat(text, rowsPerRun, columns, some);
+      };
+      const inWholeRuns = rows.length - (rows.length % ROWS_PER_INSERT);
+      await Promise.all([insert(ROWS_PER_INSERT, rows.slice(0, inWholeRuns)), insert(1, rows.slice(inWholeRuns))]);
     },
     async updateMany(table, columns, rows) {
       const changed = columns.filter((column) => column !== 'id');
-      const update = prepare(`update ${table} set ${changed.map((column) => `"${column}" = ?`)} where id = ?`);
-      runOver(update, 1, [...changed, 'id'], rows);
+      const text = `update ${table} set ${changed.map((column) => `"${column}" = ?`)} where id = ?`;
+      await repeat(text, 1, [...changed, 'id'], rows);
     },
     release() {},
   };

@@ -24,6 +24,8 @@ const PING_AFTER = 5;
 const DROP_AFTER = 10;
 
 export interface PoolOptions {
+  /** Sends each statement at once, without waiting for the answers to those before it. */
+  pipeline?: boolean;
   size: number;
   /** Statements that each new connection runs first. */
   settings: string;
@@ -85,11 +87,11 @@ export class PostgresServer {
     throw Object.assign(refusals[0] as Error, { message: [...reasons].join('; ') });
   }
 
-  pool({ size, settings, types, failureDelay }: PoolOptions): pg.Pool {
+  pool({ size, settings, types, pipeline, failureDelay }: PoolOptions): pg.Pool {
     const server = this;
     class PooledSession extends Session {
       constructor() {
-        super({ ...server.#transport, types });
+        super({ ...server.#transport, types, pipeline });
       }
 
       // The pool connects with a callback.

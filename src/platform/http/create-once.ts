@@ -1,4 +1,5 @@
 import type { FastifyRequest } from 'fastify';
+import { sql } from 'kysely';
 import { ApiError, invalid } from '../api-error.js';
 import { DAY } from '../clock.js';
 import type { Transaction } from '../database/index.js';
@@ -6,12 +7,19 @@ import { rawJson, stringifyJson } from '../json-text.js';
 import type { Platform } from '../platform.js';
 import { sweepInBatches } from '../sweep-in-batches.js';
 
+interface KeyRow extends Idempotency {
+  sealed_answer: string;
+  expires_at: number;
+}
+
 declare module '../database/database.js' {
   interface Tables {
-    idempotency_keys: { id: string; fingerprint: string; sealed_answer: string; expires_at: number };
+    idempotency_keys: KeyRow;
   }
 }
 
+const REPLACE_EXPIRED = `on conflict (id) do update set
+  fingerprint = excluded.fingerprint, sealed_answer = excluded.sealed_answer, expires_at = excluded.expires_at`;
 const MAX_KEY_LENGTH = 255;
 const SWEEP_SIZE = 500;
 
@@ -23,41 +31,88 @@ export function idempotencyKeyOf(request: FastifyRequest): string | undefined {
   return key;
 }
 
+/** A call's `Idempotency-Key` within its scope, and the body that came with it. */
+export interface Idempotency {
+  id: string;
+  fingerprint: string;
+}
+
+export function idempotencyOf(
+  { vault }: Platform,
+  request: FastifyRequest,
+  content = request.bodyText,
+): Idempotency | undefined {
+  const key = idempotencyKeyOf(request);
+  if (key === undefined) return undefined;
+  const scope = [request.caller?.accountId, request.caller?.livemode, request.routeOptions.url, request.params, key];
+  // Keyed, since a body can hold a password.
+  return {
+    id: vault.sign('idempotency key', JSON.stringify(scope)),
+    fingerprint: vault.sign('idempotent body', content),
+  };
+}
+
 /**
  * The write of a creating POST, under the caller's lock. With an `Idempotency-Key`, its answer is stored in the same
  * transaction, and a repeat gets that answer in place of a second run. `content` stands for a body that is not JSON.
  */
 export function createOnce<Answer extends object>(
-  { database, clock, vault }: Platform,
+  platform: Platform,
   request: FastifyRequest,
   create: (tx: Transaction) => Promise<Answer>,
   { content = request.bodyText, lock = request.caller?.accountId ?? 'admin' }: { content?: string; lock?: string } = {},
 ): Promise<Answer> {
-  const key = idempotencyKeyOf(request);
-  if (key === undefined) return database.write(lock, create);
+  const calls = [{ idempotency: idempotencyOf(platform, request, content) }];
+  return platform.database.write(lock, async (tx) => {
+    const [answer] = await createEachOnce(platform, tx, calls, async () => [await create(tx)]);
+    if (answer instanceof ApiError) throw answer;
+    return answer as Answer;
+  });
+}
 
-  const scope = [request.caller?.accountId, request.caller?.livemode, request.routeOptions.url, request.params, key];
-  const id = vault.sign('idempotency key', JSON.stringify(scope));
-  // Keyed, since a body can hold a password.
-  const fingerprint = vault.sign('idempotent body', content);
-  return database.write(lock, async (tx) => {
-    const first = await tx.db.selectFrom('idempotency_keys').selectAll().where('id', '=', id).executeTakeFirst();
-    if (first && first.expires_at > clock.now()) {
-      if (first.fingerprint !== fingerprint) {
-        throw new ApiError(
-          409,
-          'idempotency_conflict',
-          'Idempotency-Key: it was used with another body. Use a new key.',
-        );
-      }
-      const text = vault.decrypt(first.sealed_answer);
-      return rawJson<Answer>(text, JSON.parse(text));
+/**
+ * The same for several calls, which share their statements. `create` gets those that are no repeats, if there are any,
+ * and gives an answer for each. A call whose key was used with another body gets its refusal as a value.
+ */
+export async function createEachOnce<Call extends { idempotency: Idempotency | undefined }, Answer extends object>(
+  { clock, vault }: Platform,
+  tx: Transaction,
+  calls: Call[],
+  create: (fresh: Call[]) => Promise<Answer[]>,
+): Promise<(Answer | ApiError)[]> {
+  const ids = calls.flatMap(({ idempotency }) => idempotency?.id ?? []);
+  if (ids.length === 0) return create(calls);
+  const stored = await tx.query(
+    sql<KeyRow>`select id, fingerprint, sealed_answer, expires_at from idempotency_keys where ${tx.oneOf('id', ids)}`,
+  );
+  const firsts = new Map(stored.filter((row) => row.expires_at > clock.now()).map((row) => [row.id, row]));
+
+  const seen = new Set(firsts.keys());
+  const fresh = calls.filter(({ idempotency }) => !idempotency || seen.size < seen.add(idempotency.id).size);
+  const created = fresh.length > 0 ? await create(fresh) : [];
+  const answers = new Map(fresh.map((call, index) => [call, created[index] as Answer]));
+
+  const rows: KeyRow[] = [];
+  for (const [{ idempotency }, answer] of answers) {
+    if (!idempotency) continue;
+    rows.push({ ...idempotency, sealed_answer: vault.encrypt(stringifyJson(answer)), expires_at: clock.now() + DAY });
+  }
+  await tx.insertMany('idempotency_keys', rows, REPLACE_EXPIRED);
+  for (const row of rows) firsts.set(row.id, row);
+
+  return calls.map((call) => {
+    if (answers.has(call)) return answers.get(call) as Answer;
+    const { id, fingerprint } = call.idempotency as Idempotency;
+    const first = firsts.get(id) as KeyRow;
+    if (first.fingerprint !== fingerprint) {
+      return new ApiError(
+        409,
+        'idempotency_conflict',
+        'Idempotency-Key: it was used with another body. Use a new key.',
+      );
     }
-    if (first) await tx.db.deleteFrom('idempotency_keys').where('id', '=', id).execute();
-    const answer = await create(tx);
-    const sealed_answer = vault.encrypt(stringifyJson(answer));
-    await tx.insertMany('idempotency_keys', [{ id, fingerprint, sealed_answer, expires_at: clock.now() + DAY }]);
-    return answer;
+    const text = vault.decrypt(first.sealed_answer);
+    return rawJson<Answer>(text, JSON.parse(text));
   });
 }
 

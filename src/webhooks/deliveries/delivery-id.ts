@@ -1,22 +1,21 @@
-import { type Expression, type SqlBool, sql } from 'kysely';
-
-// A delivery's id is its event's, then a number. So the primary key finds an event's deliveries, and the hottest
-// tables need neither a column nor an index for that.
+// A delivery's id is not stored. It is its event's id, and then its endpoint's key or the suffix that it was stored with.
+import { randomInt } from 'node:crypto';
+import type { DeliveryRow } from '../store/tables.js';
 
 const PREFIX_LENGTH = 4;
 const EVENT_ID_LENGTH = 28;
+/** A key has at least nine digits in an id, and so is never taken for a stored suffix, which has one or two. */
+const FIRST_KEY = 2 ** 40;
 
-export const deliveryId = (eventId: string, index: number): string =>
-  `dlv_${eventId.slice(PREFIX_LENGTH)}${index.toString(32)}`;
+/** Random, so that making one needs no counter that all accounts share. */
+export const newEndpointKey = (): number => randomInt(FIRST_KEY, 2 ** 47);
 
-export const eventIdOf = (id: string): string => `evt_${id.slice(PREFIX_LENGTH, EVENT_ID_LENGTH)}`;
+export const deliveryId = (eventId: string, row: Pick<DeliveryRow, 'endpoint_key' | 'id_suffix'>): string =>
+  `dlv_${eventId.slice(PREFIX_LENGTH)}${row.id_suffix ?? row.endpoint_key.toString(32)}`;
 
-/** The condition that a row of a delivery table belongs to this event. */
-export function isDeliveryOf(
-  table: 'pending_deliveries' | 'finished_deliveries',
-  eventId: Expression<string>,
-): Expression<SqlBool> {
-  const stem = sql`('dlv_' || substr(${eventId}, ${sql.lit(PREFIX_LENGTH + 1)}))`;
-  const id = sql.ref(`${table}.id`);
-  return sql`(${id} > ${stem} and ${id} < (${stem} || '~'))`;
+export function parseDeliveryId(id: string): { eventId: string; endpointKey?: number; idSuffix?: string } {
+  const eventId = `evt_${id.slice(PREFIX_LENGTH, EVENT_ID_LENGTH)}`;
+  const suffix = id.slice(EVENT_ID_LENGTH);
+  const endpointKey = Number.parseInt(suffix, 32);
+  return endpointKey >= FIRST_KEY ? { eventId, endpointKey } : { eventId, idSuffix: suffix };
 }

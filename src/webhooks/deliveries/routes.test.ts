@@ -170,7 +170,14 @@ describe.each(databases)('deliveries on %s', (database) => {
     expect((await t.call('GET', `/v1/deliveries/${id}`)).status).toBe(404);
     expect((await t.get(`/v1/events/${events[1].id}/deliveries`)).data).toEqual([]);
     await t.sweep();
-    for (const table of ['endpoints', 'pending_deliveries', 'finished_deliveries', 'attempts', 'endpoint_hours']) {
+    for (const table of [
+      'endpoints',
+      'endpoint_addresses',
+      'waiting_deliveries',
+      'finished_deliveries',
+      'attempts',
+      'endpoint_hours',
+    ]) {
       expect(await t.app.platform.database.db.selectFrom(table).selectAll().execute()).toEqual([]);
     }
   });

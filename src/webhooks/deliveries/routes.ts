@@ -2,10 +2,8 @@ import type { Api } from '../../platform/http/api.js';
 import { createOnce } from '../../platform/http/create-once.js';
 import { idParams, optionalBody, pageOf, pageQuery } from '../../platform/http/schemas.js';
 import type { Engine } from '../engine.js';
-import { listEndpointDeliveries, listEventDeliveries } from './list-deliveries.js';
-import { readDelivery } from './read-delivery.js';
-import { recoverDeliveries } from './recover-deliveries.js';
-import { replayDelivery } from './replay-deliveries.js';
+import { listEndpointDeliveries, listEventDeliveries, readDelivery } from './read-deliveries.js';
+import { recoverDeliveries, replayDelivery } from './replay-deliveries.js';
 import {
   deliveriesQuery,
   deliverySchema,

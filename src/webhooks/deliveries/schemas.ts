@@ -31,6 +31,7 @@ const attemptSchema = z
     number: z.int(),
     replay: z.boolean(),
     started_at: time,
+    url: z.string().nullable().describe('Where it was sent. Null if it never left, or was logged by version 0.1'),
     ...result,
     request_headers: z.record(z.string(), z.string()).describe("The values of the endpoint's own headers are masked"),
     request_body: z

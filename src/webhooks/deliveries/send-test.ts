@@ -1,13 +1,12 @@
 import type { Transaction } from '../../platform/database/index.js';
 import type { Owner } from '../../platform/http/api.js';
-import { findEndpoint } from '../endpoints/find-endpoint.js';
 import { type Engine, profileOf } from '../engine.js';
 import { carriesAsOwn, unknownName } from '../events/check-names.js';
 import { publishEvents } from '../events/publish-events.js';
+import { findEndpoint } from '../store/endpoints.js';
 import { deliveryId } from './delivery-id.js';
-import { findDelivery } from './read-delivery.js';
+import { findDelivery, presentDelivery } from './read-deliveries.js';
 import type { Delivery } from './schemas.js';
-import { presentDelivery } from './select-deliveries.js';
 
 export async function sendTest(
   engine: Engine,
@@ -23,13 +22,14 @@ export async function sendTest(
   const sample = carriesAsOwn(engine, profile, name) ? { type: name, data: {} } : profile.types.get(name)?.sample;
   if (!sample) throw unknownName(profile, 'event', name);
 
-  const [eventId] = await publishEvents(engine, tx, owner.accountId, [
+  const { ids } = await publishEvents(engine, tx, owner.accountId, [
     {
       type: sample.type,
       data: JSON.stringify(sample.data),
       livemode: endpoint.mode !== 'test',
-      testRecipient: { endpointId, name },
+      testRoute: { endpointKeys: [endpoint.key], name },
     },
   ]);
-  return presentDelivery((await findDelivery(tx, owner, deliveryId(eventId as string, 0))).delivery);
+  const id = deliveryId(ids[0] as string, { endpoint_key: endpoint.key, id_suffix: null });
+  return presentDelivery(await findDelivery(tx, owner, id));
 }

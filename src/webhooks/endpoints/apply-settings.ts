@@ -2,11 +2,14 @@ import { ApiError, invalid, notFound } from '../../platform/api-error.js';
 import type { Reader } from '../../platform/database/index.js';
 import type { Owner } from '../../platform/http/api.js';
 import { AddressRefusedError, splitCredentials } from '../../platform/outbound/index.js';
+import { UNTHROTTLED } from '../dispatch/settle.js';
 import { type Engine, type KnownProfile, profileOf } from '../engine.js';
 import { checkFilter } from '../events/check-names.js';
-import type { EndpointRow } from '../tables.js';
+import type { EndpointRow } from '../store/tables.js';
 import { type Credentials, openCredentials, sealCredentials, unmasked } from './credentials.js';
 import type { EndpointSettings } from './schemas.js';
+
+export const DEFAULT_MAX_IN_FLIGHT = 32;
 
 /** Set by the sender, or part of how the request is framed. */
 const RESERVED_HEADERS =
@@ -26,10 +29,10 @@ export async function applySettings(
   reader: Reader,
   owner: Owner,
   endpoint: EndpointRow,
-  { url, events, headers, retry_schedule, ordered, ...plain }: EndpointSettings,
+  { url, events, headers, retry_schedule, ordered, max_in_flight, ...plain }: EndpointSettings,
 ): Promise<EndpointRow> {
   const profile = profileOf(engine, endpoint);
-  const row = { ...endpoint, ...plain };
+  const row = { ...endpoint, ...plain, revision: endpoint.revision + 1 };
   const credentials = openCredentials(engine.vault, endpoint);
 
   if (!owner.livemode && row.mode !== 'test')
@@ -47,10 +50,16 @@ export async function applySettings(
     // The URL is shown without its credentials, so writing that same URL back must not drop them.
     if (address.authorization || address.url.href !== endpoint.url) credentials.authorization = address.authorization;
     row.url = address.url.href;
+    // What the old address asked for does not bind the new one.
+    if (row.url !== endpoint.url) Object.assign(row, UNTHROTTLED);
   }
   if (headers) credentials.headers = unmasked(headers, credentials.headers);
   checkHeaders(profile, credentials);
   if (retry_schedule !== undefined) row.retry_schedule = retry_schedule && JSON.stringify(retry_schedule);
+  if (max_in_flight !== undefined) {
+    row.max_in_flight = max_in_flight ?? DEFAULT_MAX_IN_FLIGHT;
+    row.max_in_flight_given = Number(max_in_flight !== null);
+  }
   if (ordered !== undefined) row.ordered = Number(ordered);
   if (row.rate_limit !== endpoint.rate_limit) row.next_send_at = Math.min(row.next_send_at, engine.clock.now() + 1000);
   return { ...row, sealed_credentials: sealCredentials(engine.vault, credentials) };

@@ -1,10 +1,14 @@
 import { invalid } from '../../platform/api-error.js';
 import type { Transaction } from '../../platform/database/index.js';
 import type { Owner } from '../../platform/http/api.js';
-import { DELIVERIES_DUE, type Engine } from '../engine.js';
-import { noteRoutingChange } from '../events/route-event.js';
+import { HEALTHY, UNTHROTTLED } from '../dispatch/settle.js';
+import type { Engine } from '../engine.js';
+import { ENDPOINT_CHANGED, signalEndpoint } from '../signals.js';
+import { lockEndpoint, setHeld, updateEndpoint } from '../store/endpoints.js';
+import { noteRoutingChange } from '../store/events.js';
+import type { EndpointRow } from '../store/tables.js';
 import { applySettings, checkAddress } from './apply-settings.js';
-import { lockEndpoint, presentEndpoint } from './find-endpoint.js';
+import { presentEndpoint } from './present-endpoint.js';
 import type { ChangeEndpoint, Endpoint } from './schemas.js';
 
 export async function changeEndpoint(
@@ -22,43 +26,29 @@ export async function changeEndpoint(
     let row = await applySettings(engine, tx, owner, before, settings);
     if (status === 'disabled' && before.status === 'active') row = { ...row, status, disabled_reason: 'paused' };
     if (status === 'active' && before.status === 'disabled') {
-      row = { ...row, status, disabled_reason: null, failing_since: null, failures_in_a_row: 0 };
-      await bringRetriesForward(tx, id, engine.clock.now());
+      // Whoever enables an endpoint has mended it. A later `resumed_at` makes all its retries due, without touching them.
+      const resumed_at = Math.max(engine.clock.now(), before.resumed_at + 1);
+      row = { ...row, ...HEALTHY, ...UNTHROTTLED, status, disabled_reason: null, resumed_at };
     }
-    await tx.updateMany('endpoints', [row]);
-    await noteRoutingChange(tx, owner.accountId);
-    tx.signal(DELIVERIES_DUE, id);
+    await saveChange(tx, row);
     return presentEndpoint(engine, row);
   });
-}
-
-/** Whoever enables an endpoint has mended it, and should not wait hours for what failed before. */
-async function bringRetriesForward({ db }: Transaction, endpointId: string, now: number): Promise<void> {
-  await db
-    .updateTable('pending_deliveries')
-    .set({ due_at: now })
-    .where('endpoint_id', '=', endpointId)
-    .where('due_at', '>', now)
-    .execute();
 }
 
 /** Its deliveries vanish at once, and their rows are swept in small batches afterwards. */
 export function deleteEndpoint({ database }: Engine, owner: Owner, id: string): Promise<void> {
   return database.write(owner.accountId, async (tx) => {
-    await lockEndpoint(tx, owner, id);
-    await tx.updateMany('endpoints', [{ id, status: 'deleted', sealed_credentials: '', url: '', name: null }]);
-    await noteRoutingChange(tx, owner.accountId);
+    const endpoint = await lockEndpoint(tx, owner, id);
+    await saveChange(tx, { ...endpoint, status: 'deleted', sealed_credentials: '', url: '', name: null });
   });
 }
 
+export async function saveChange(tx: Transaction, endpoint: EndpointRow): Promise<void> {
+  await Promise.all([updateEndpoint(tx, endpoint), noteRoutingChange(tx, endpoint.account_id)]);
+  signalEndpoint(tx, ENDPOINT_CHANGED, endpoint);
+}
+
 /** While held, an account's endpoints collect deliveries and are sent none. */
-export async function holdDeliveries(tx: Transaction, accountId: string, held: boolean): Promise<void> {
-  const changed = await tx.db
-    .updateTable('endpoints')
-    .set({ held: Number(held) })
-    .where('account_id', '=', accountId)
-    .where('held', '!=', Number(held))
-    .returning('id')
-    .execute();
-  for (const { id } of changed) tx.signal(DELIVERIES_DUE, id);
+export async function holdDeliveries(tx: Transaction, account_id: string, held: boolean): Promise<void> {
+  for (const key of await setHeld(tx, account_id, held)) signalEndpoint(tx, ENDPOINT_CHANGED, { key, account_id });
 }

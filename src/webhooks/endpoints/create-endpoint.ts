@@ -2,17 +2,18 @@ import { ApiError, invalid } from '../../platform/api-error.js';
 import type { Transaction } from '../../platform/database/index.js';
 import type { Owner } from '../../platform/http/api.js';
 import { newId } from '../../platform/new-id.js';
+import { newEndpointKey } from '../deliveries/delivery-id.js';
+import { NO_LEASES } from '../dispatch/leases.js';
+import { HEALTHY, UNTHROTTLED } from '../dispatch/settle.js';
 import type { Engine } from '../engine.js';
 import { namedProfile } from '../events/check-names.js';
-import { noteRoutingChange } from '../events/route-event.js';
-import type { EndpointRow } from '../tables.js';
-import { applySettings } from './apply-settings.js';
+import { countEndpoints, insertEndpoint } from '../store/endpoints.js';
+import { noteRoutingChange } from '../store/events.js';
+import type { EndpointRow } from '../store/tables.js';
+import { applySettings, DEFAULT_MAX_IN_FLIGHT } from './apply-settings.js';
 import { generateSecret, sealCredentials } from './credentials.js';
-import { presentEndpoint, visibleEndpoints } from './find-endpoint.js';
-import { NO_LEASES } from './leases.js';
+import { presentEndpoint } from './present-endpoint.js';
 import type { CreateEndpoint, Endpoint } from './schemas.js';
-
-const DEFAULT_MAX_IN_FLIGHT = 32;
 
 export async function createEndpoint(
   engine: Engine,
@@ -28,7 +29,9 @@ export async function createEndpoint(
 
   const defaults: EndpointRow = {
     id: newId('we'),
+    key: newEndpointKey(),
     account_id: owner.accountId,
+    revision: 0,
     name: null,
     url: '',
     profile: profile.name,
@@ -39,12 +42,15 @@ export async function createEndpoint(
     status: 'active',
     disabled_reason: null,
     held: 0,
-    failing_since: null,
-    failures_in_a_row: 0,
+    resumed_at: 0,
+    last_failure_at: null,
+    ...HEALTHY,
+    ...UNTHROTTLED,
     sealed_credentials: sealCredentials(engine.vault, { secret, previous: null, authorization: null, headers: {} }),
     retry_schedule: null,
     timeout_seconds: null,
     max_in_flight: DEFAULT_MAX_IN_FLIGHT,
+    max_in_flight_given: 0,
     rate_limit: null,
     next_send_at: 0,
     leases: NO_LEASES,
@@ -52,17 +58,13 @@ export async function createEndpoint(
     created_at: engine.clock.now(),
   };
   const row = await applySettings(engine, tx, owner, defaults, settings);
-  await tx.insertMany('endpoints', [row]);
+  await insertEndpoint(tx, row);
   await noteRoutingChange(tx, owner.accountId);
   return { ...presentEndpoint(engine, row), secret };
 }
 
 async function checkRoom({ limits }: Engine, tx: Transaction, accountId: string): Promise<void> {
-  const { count } = await visibleEndpoints(tx, { accountId, livemode: true })
-    .clearSelect()
-    .select(({ fn }) => fn.countAll<number>().as('count'))
-    .executeTakeFirstOrThrow();
-  if (count >= limits.endpoints) {
+  if ((await countEndpoints(tx, accountId)) >= limits.endpoints) {
     throw new ApiError(
       422,
       'too_many_endpoints',

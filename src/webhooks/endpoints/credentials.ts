@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { invalid } from '../../platform/api-error.js';
 import type { Vault } from '../../platform/vault.js';
-import type { EndpointRow } from '../tables.js';
+import type { EndpointRow } from '../store/tables.js';
 
 /** All of an endpoint that is stored encrypted. */
 export interface Credentials {

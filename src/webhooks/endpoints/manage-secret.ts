@@ -3,8 +3,9 @@ import { SECOND } from '../../platform/clock.js';
 import type { Transaction } from '../../platform/database/index.js';
 import type { Owner } from '../../platform/http/api.js';
 import { type Engine, profileOf } from '../engine.js';
+import { findEndpoint, lockEndpoint } from '../store/endpoints.js';
+import { saveChange } from './change-endpoint.js';
 import { generateSecret, openCredentials, sealCredentials } from './credentials.js';
-import { findEndpoint, lockEndpoint } from './find-endpoint.js';
 
 export async function revealSecret(engine: Engine, owner: Owner, id: string): Promise<{ secret: string }> {
   const endpoint = await findEndpoint(engine.database, owner, id);
@@ -37,8 +38,7 @@ export async function rotateSecret(
   const credentials = openCredentials(engine.vault, endpoint);
   const previous = overlap ? { secret: credentials.secret, until: engine.clock.now() + overlap * SECOND } : null;
   const secret = generateSecret();
-  await tx.updateMany('endpoints', [
-    { id, sealed_credentials: sealCredentials(engine.vault, { ...credentials, secret, previous }) },
-  ]);
+  const sealed_credentials = sealCredentials(engine.vault, { ...credentials, secret, previous });
+  await saveChange(tx, { ...endpoint, sealed_credentials, revision: endpoint.revision + 1 });
   return { secret };
 }

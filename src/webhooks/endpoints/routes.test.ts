@@ -288,7 +288,9 @@ describe.each(databases)('endpoints on %s', (database) => {
     expect((await answerIn(4 * DAY, 200)).failing_since).toBeNull();
     const { failing_since } = await answerIn(2 * DAY, 500);
     expect(Date.parse(failing_since)).toBe(t.clock.now());
-    expect(await answerIn(5 * DAY - 1, 500)).toMatchObject({ status: 'active', failing_since });
+    for (const wait of [2 * DAY, 2 * DAY, DAY - 1]) {
+      expect(await answerIn(wait, 500)).toMatchObject({ status: 'active', failing_since });
+    }
     expect(await answerIn(1, 500)).toMatchObject({ status: 'disabled', disabled_reason: 'failing', failing_since });
   });
 });

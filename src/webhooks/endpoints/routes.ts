@@ -2,14 +2,14 @@ import { z } from 'zod';
 import { HOUR, isoTime } from '../../platform/clock.js';
 import type { Api } from '../../platform/http/api.js';
 import { createOnce } from '../../platform/http/create-once.js';
-import { idParams, noContent, optionalBody, pageOf, pageQuery } from '../../platform/http/schemas.js';
-import { attemptsByHour } from '../deliveries/count-attempts.js';
+import { idParams, noContent, optionalBody, pageOf, pageQuery, toPage } from '../../platform/http/schemas.js';
 import type { Engine } from '../engine.js';
+import { findEndpoint, listEndpoints, readHours } from '../store/endpoints.js';
 import { checkAddress } from './apply-settings.js';
 import { changeEndpoint, deleteEndpoint } from './change-endpoint.js';
 import { createEndpoint } from './create-endpoint.js';
-import { findEndpoint, listEndpoints, presentEndpoint } from './find-endpoint.js';
 import { revealSecret, rotateSecret } from './manage-secret.js';
+import { presentEndpoint } from './present-endpoint.js';
 import {
   changeEndpointBody,
   createEndpointBody,
@@ -55,7 +55,13 @@ export function endpointRoutes(api: Api, engine: Engine): void {
         response: { 200: pageOf(endpointSchema) },
       },
     },
-    ({ caller, query }) => listEndpoints(engine, caller, query),
+    async ({ caller, query: { limit, cursor } }) =>
+      toPage(
+        await listEndpoints(database, caller, limit + 1, cursor),
+        limit,
+        ({ id }) => id,
+        (row) => presentEndpoint(engine, row),
+      ),
   );
 
   api.get(
@@ -120,7 +126,7 @@ export function endpointRoutes(api: Api, engine: Engine): void {
     },
     async ({ caller, params, query }) => {
       await findEndpoint(database, caller, params.id);
-      const hours = await attemptsByHour(database, params.id, clock.now() - query.hours * HOUR);
+      const hours = await readHours(database, params.id, clock.now() - query.hours * HOUR);
       return {
         data: hours.map(({ hour, successes, failures, duration_ms }) => ({
           hour: isoTime(hour),

@@ -37,7 +37,7 @@ const settings = z.strictObject({
     .nullable()
     .describe("Seconds between attempts; null for the profile's own"),
   timeout_seconds: z.number().positive().max(120).nullable().describe("Null for the profile's own"),
-  max_in_flight: z.int().min(1).max(1000),
+  max_in_flight: z.int().min(1).max(1000).nullable().describe('Requests at once; null for the default'),
   rate_limit: z.number().min(0.001).max(100_000).nullable().describe('Requests a second'),
   ordered: z.boolean().describe('One at a time, in publishing order'),
 });
@@ -66,6 +66,7 @@ export const endpointSchema = z
     disabled_reason: disabledReason.nullable(),
     held: z.boolean().describe("Deliveries wait, because the account's plan has no webhooks"),
     failing_since: time.nullable(),
+    throttled_until: time.nullable().describe('Deliveries wait until then, because the receiver asked us to slow down'),
     created_at: time,
     headers: z.record(z.string(), z.string()).describe('The values are masked'),
     retry_schedule: z.array(z.number()),

@@ -1,98 +1,109 @@
-import { setImmediate as nextTurn } from 'node:timers/promises';
-import { sql } from 'kysely';
+import { ApiError } from '../../platform/api-error.js';
+import { batchByKey } from '../../platform/batch-by-key.js';
 import type { Transaction } from '../../platform/database/index.js';
+import { createEachOnce, type Idempotency } from '../../platform/http/create-once.js';
 import { newId } from '../../platform/new-id.js';
-import { deliveryId } from '../deliveries/delivery-id.js';
-import { newRound } from '../deliveries/delivery-rows.js';
-import { DELIVERIES_DUE, type Engine, EVENTS_PUBLISHED } from '../engine.js';
-import type { EventRow, PendingRow } from '../tables.js';
-import { emptyFeed, type Recipient, type RoutedEvent, routerFor } from './route-event.js';
+import type { Engine } from '../engine.js';
+import { EVENTS_PUBLISHED } from '../signals.js';
+import { insertEvents, takePositions } from '../store/events.js';
+import type { EventRow } from '../store/tables.js';
+import { fanOut, finishFanOuts, isLarge, recipientsOf } from './fan-out.js';
+import { type Route, type RoutedEvent, routerFor } from './route-event.js';
 
 export interface NewEvent extends RoutedEvent {
-  /** Makes it a test: it goes to this endpoint alone, whatever its filters, and stays out of the feed. */
-  testRecipient?: Recipient;
+  /** Makes it a test: it goes by this route alone, whatever any filter says, and stays out of the feed. */
+  testRoute?: Route;
 }
 
-/** Rows are written as they are made, so that a large call to many endpoints is never all in memory. */
-const INSERT_SIZE = 5000;
+export interface Published {
+  ids: string[];
+  firstPosition: number;
+  /** Whether their deliveries are left to a fan-out. */
+  isFanningOut: boolean;
+}
 
-/** Writes events and their deliveries in the producer's transaction. Returns the events' ids. */
+/** Writes events, and who is to get them, in the producer's transaction. */
 export async function publishEvents(
   engine: Engine,
   tx: Transaction,
   accountId: string,
   events: NewEvent[],
-): Promise<string[]> {
-  if (events.length === 0) return [];
-  const { firstPosition, revision } = await takePositions(tx, accountId, events.length);
-  const route = await routerFor(engine, tx, accountId, revision);
+): Promise<Published> {
+  if (events.length === 0) return { ids: [], firstPosition: 0, isFanningOut: false };
+  const { firstPosition, routingRevision } = await takePositions(tx, accountId, events.length);
+  const route = await routerFor(engine, tx, accountId, routingRevision);
   const created_at = engine.clock.now();
-
-  const rows: EventRow[] = [];
-  const endpointIds = new Set<string>();
-  let deliveries: PendingRow[] = [];
-  for (const event of events) {
-    const id = newId('evt');
-    const position = firstPosition + rows.length;
-    const is_test = Number(event.testRecipient !== undefined);
-    const { type, data } = event;
-    rows.push({
-      id,
+  const rows = events.map(
+    ({ type, data, livemode, testRoute }, index): EventRow => ({
+      id: newId('evt'),
       account_id: accountId,
-      livemode: Number(event.livemode),
-      position,
+      livemode: Number(livemode),
+      position: firstPosition + index,
       type,
       data,
-      is_test,
+      is_test: Number(testRoute !== undefined),
       created_at,
-    });
-
-    const recipients = event.testRecipient ? [event.testRecipient] : route(event);
-    for (const [index, { endpointId: endpoint_id, name: event_type }] of recipients.entries()) {
-      const delivery = {
-        id: deliveryId(id, index),
-        endpoint_id,
-        position,
-        event_type,
-        is_test,
-        logged_attempts: 0,
-        created_at,
-      };
-      deliveries.push(newRound(delivery, created_at, false));
-      endpointIds.add(endpoint_id);
-    }
-    if (deliveries.length >= INSERT_SIZE) {
-      await tx.insertMany('pending_deliveries', deliveries);
-      deliveries = [];
-      // SQLite works on this thread, and answers that came meanwhile must be read before their timeouts fire.
-      await nextTurn();
-    }
-  }
-  await tx.insertMany('events', rows);
-  await tx.insertMany('pending_deliveries', deliveries);
-  for (const id of endpointIds) tx.signal(DELIVERIES_DUE, id);
+    }),
+  );
+  const routes = events.map((event) => (event.testRoute ? [event.testRoute] : route(event)));
+  const recipients = recipientsOf(rows, routes, created_at);
+  await Promise.all([insertEvents(tx, rows), fanOut(tx, accountId, firstPosition, recipients)]);
   tx.signal(EVENTS_PUBLISHED, accountId);
-  return rows.map(({ id }) => id);
+  return { ids: rows.map(({ id }) => id), firstPosition, isFanningOut: isLarge(recipients) };
 }
 
+interface Call {
+  events: NewEvent[];
+  idempotency: Idempotency | undefined;
+  resolve(ids: string[]): void;
+  reject(error: unknown): void;
+}
+
+/** Merging stops at these, so that one transaction stays short. */
+const MERGED_EVENTS = 1000;
+const MERGED_BYTES = 4 * 2 ** 20;
+
 /**
- * The counter's row stays locked until the commit, so an account's positions become visible in order. With a
- * sequence they would not, and a reader of the feed could pass an event that had yet to commit.
+ * Publishes an account's own events. The calls that wait at one moment share their statements, and not only their
+ * commit. Each is answered once its deliveries can be listed, which also keeps an account from queueing work without end.
  */
-async function takePositions(
-  { db }: Transaction,
-  accountId: string,
-  count: number,
-): Promise<{ firstPosition: number; revision: string }> {
-  const feed = await db
-    .insertInto('event_feeds')
-    .values({ ...emptyFeed, account_id: accountId, last_position: count })
-    .onConflict((conflict) =>
-      conflict
-        .column('account_id')
-        .doUpdateSet({ last_position: sql`event_feeds.last_position + excluded.last_position` }),
-    )
-    .returning(['last_position', 'routing_revision'])
-    .executeTakeFirstOrThrow();
-  return { firstPosition: feed.last_position - count + 1, revision: feed.routing_revision };
+export function createPublisher(
+  engine: Engine,
+): (accountId: string, events: NewEvent[], idempotency: Idempotency | undefined) => Promise<string[]> {
+  const publishGroup = async (accountId: string, group: Call[]): Promise<(string[] | ApiError)[]> => {
+    let published: Published | undefined;
+    const answers = await engine.database.write(accountId, (tx) =>
+      createEachOnce(engine, tx, group, async (fresh) => {
+        const events = fresh.flatMap((call) => call.events);
+        published = await publishEvents(engine, tx, accountId, events);
+        const { ids } = published;
+        return fresh.map((call) => ids.splice(0, call.events.length));
+      }),
+    );
+    if (published?.isFanningOut) await finishFanOuts(engine, accountId, published.firstPosition);
+    return answers;
+  };
+  const calls = batchByKey<Call>(async (accountId, group) => {
+    try {
+      for (const [index, answer] of (await publishGroup(accountId, group)).entries()) {
+        if (answer instanceof ApiError) group[index]?.reject(answer);
+        else group[index]?.resolve(answer);
+      }
+    } catch (error) {
+      for (const call of group) call.reject(error);
+    }
+  }, callsThatFit);
+  return (accountId, events, idempotency) =>
+    new Promise((resolve, reject) => calls.add(accountId, { events, idempotency, resolve, reject }));
+}
+
+function callsThatFit(waiting: Call[]): number {
+  let events = 0;
+  let bytes = 0;
+  const last = waiting.findIndex((call) => {
+    events += call.events.length;
+    for (const { data } of call.events) bytes += data.length;
+    return events >= MERGED_EVENTS || bytes >= MERGED_BYTES;
+  });
+  return last === -1 ? waiting.length : last + 1;
 }

@@ -19,6 +19,36 @@ describe.each(databases)('events on %s', (database) => {
     });
   });
 
+  test('calls that share a write keep their own keys, answers and refusals', async () => {
+    const t = await startTestApp(database);
+    const publish = (key, data) =>
+      t.call('POST', '/v1/events', { type: 'order.paid', data }, key ? { 'idempotency-key': key } : {});
+    const used = await publish('used', 'used');
+    const calls = [
+      ['a', 'a'],
+      [null, 'plain'],
+      ['used', 'used'],
+      ['used', 'other'],
+      ['b', 'b'],
+      ['a', 'a'],
+      [null, 'plain'],
+    ];
+    const answers = await Promise.all(calls.map((call) => publish(...call)));
+    expect(answers.map(({ status }) => status)).toEqual([202, 202, 202, 409, 202, 202, 202]);
+    expect([answers[2].body, answers[5].body]).toEqual([used.body, answers[0].body]);
+    const stored = new Map((await t.get('/v1/events')).data.map(({ id, data }) => [id, data]));
+    expect([...stored.values()].sort()).toEqual(['a', 'b', 'plain', 'plain', 'used']);
+    expect(answers.map(({ body }) => stored.get(body.id))).toEqual([
+      'a',
+      'plain',
+      'used',
+      undefined,
+      'b',
+      'a',
+      'plain',
+    ]);
+  });
+
   test('an idempotency key is scoped to account, mode and route, and lasts 24 hours', async () => {
     const t = await startTestApp(database);
     const key = { 'idempotency-key': 'once' };

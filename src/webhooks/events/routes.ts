@@ -2,17 +2,15 @@ import type { FastifyRequest } from 'fastify';
 import { z } from 'zod';
 import { ApiError, tooLarge } from '../../platform/api-error.js';
 import { type Api, abandonment } from '../../platform/http/api.js';
-import { createOnce, idempotencyKeyOf } from '../../platform/http/create-once.js';
+import { idempotencyOf } from '../../platform/http/create-once.js';
 import { idParams, pageOf, pageQuery } from '../../platform/http/schemas.js';
 import { memberText, memberTextOfEach, rawJson } from '../../platform/json-text.js';
 import type { Engine } from '../engine.js';
 import { acceptOwnEvent } from './accept-own-event.js';
 import { namedProfile } from './check-names.js';
-import { findEvent } from './find-event.js';
 import { listEventTypes } from './list-event-types.js';
-import { mergePublishes } from './merge-publishes.js';
-import { type NewEvent, publishEvents } from './publish-events.js';
-import { readFeed } from './read-feed.js';
+import { createPublisher, type NewEvent } from './publish-events.js';
+import { findEvent, readFeed } from './read-events.js';
 import {
   eventBody,
   eventTypeSchema,
@@ -29,12 +27,9 @@ const tags = ['Events'];
 
 export function eventRoutes(api: Api, engine: Engine): void {
   const { database, clock, limits } = engine;
-  const publishMerged = mergePublishes(engine);
-  const publish = (request: FastifyRequest, events: NewEvent[]): Promise<string[]> => {
-    const { accountId } = request.caller;
-    if (idempotencyKeyOf(request) === undefined) return publishMerged(accountId, events);
-    return createOnce(engine, request, (tx) => publishEvents(engine, tx, accountId, events));
-  };
+  const publisher = createPublisher(engine);
+  const publish = (request: FastifyRequest, events: NewEvent[]): Promise<string[]> =>
+    publisher(request.caller.accountId, events, idempotencyOf(engine, request));
 
   api.post(
     '/v1/events',

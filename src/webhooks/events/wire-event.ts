@@ -1,11 +1,9 @@
 import { DAY } from '../../platform/clock.js';
 import type { Engine } from '../engine.js';
 import type { Profile, WireEvent } from '../profile.js';
-import type { EventRow } from '../tables.js';
+import type { EventContent } from '../store/events.js';
 
 export const LINK_LIFETIME = DAY;
-
-export type EventContent = Pick<EventRow, 'id' | 'type' | 'data' | 'livemode' | 'created_at'>;
 
 const wireEvent = ({ id, type, data, livemode, created_at }: EventContent): WireEvent => ({
   id,

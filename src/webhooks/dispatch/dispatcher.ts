@@ -1,0 +1,202 @@
+import { EventEmitter, once } from 'node:events';
+import { SECOND, sleep } from '../../platform/clock.js';
+import { isStorageFailure } from '../../platform/database/index.js';
+import { newId } from '../../platform/new-id.js';
+import { repeat } from '../../platform/repeat.js';
+import type { Engine } from '../engine.js';
+import { finishFanOuts } from '../events/fan-out.js';
+import { DELIVERIES_DUE, ENDPOINT_CHANGED, FAN_OUT_DUE, onEndpointSignal } from '../signals.js';
+import { accountsWithFanOuts } from '../store/events.js';
+import { findDueEndpoints } from '../store/queue.js';
+import { type PassResult, type Request, runPass } from './pass.js';
+import { Scheduler } from './scheduler.js';
+import { type AttemptResult, type Claim, Sender } from './sender.js';
+
+/** A commit wakes the dispatcher. This poll renews leases, and catches a lost signal and the work of a dead node. */
+const POLL_INTERVAL = SECOND;
+const RETRY_AFTER_FAULT = SECOND / 2;
+/** In real milliseconds, not the clock's: what it shares out is this process's time. */
+const REFILL_INTERVAL = 8;
+
+/** Connects the scheduler to the world: it runs the passes, requests and timers that the scheduler calls for. */
+export class Dispatcher {
+  readonly #scheduler = new Scheduler<Claim, AttemptResult>();
+  readonly #sender: Sender;
+  /** A SQLite database has one process. Under one name, each start takes over the leases of the last at once. */
+  readonly #node: string;
+  readonly #wakeTimers = new Map<number, { at: number; cancel(): void }>();
+  readonly #fanOuts = new Set<string>();
+  readonly #setAside = new Set<string>();
+  readonly #progress = new EventEmitter().setMaxListeners(0);
+  readonly #stopping = new AbortController();
+  #refillTimer: NodeJS.Timeout | undefined;
+  #isPassing = false;
+  #stopWatching = async (): Promise<void> => {};
+
+  constructor(private readonly engine: Engine) {
+    this.#sender = new Sender(engine);
+    this.#node = engine.database.dialect === 'sqlite' ? 'local' : newId('node');
+  }
+
+  start(): void {
+    const { signals } = this.engine.database;
+    const stops = [
+      onEndpointSignal(signals, DELIVERIES_DUE, (key, accountId) => this.#markDue(key, accountId)),
+      onEndpointSignal(signals, ENDPOINT_CHANGED, (key, accountId) => {
+        this.#scheduler.recall(key, accountId);
+        this.#proceed();
+      }),
+      signals.on(FAN_OUT_DUE, (accountId) => void this.#fanOut(accountId)),
+      repeat(this.engine, 'look for due deliveries', POLL_INTERVAL, () => this.#poll()),
+    ];
+    this.#stopWatching = async () => void (await Promise.all(stops.map((stop) => stop())));
+  }
+
+  /** Claims nothing more, and resolves when the requests in flight have ended and are stored. */
+  async stop(): Promise<void> {
+    this.#stopping.abort();
+    this.#scheduler.stop();
+    this.#proceed();
+    await this.#quiet(0);
+    await this.#stopWatching();
+    for (const { cancel } of this.#wakeTimers.values()) cancel();
+  }
+
+  /** Resolves when all that is due has been sent and stored, but for at most `hanging` requests. */
+  async drain(hanging = 0): Promise<void> {
+    await this.#poll();
+    await this.#quiet(hanging);
+  }
+
+  async #quiet(hanging: number): Promise<void> {
+    const scheduler = this.#scheduler;
+    for (;;) {
+      if (scheduler.inFlight <= hanging && this.#fanOuts.size === 0 && scheduler.isQuiet) {
+        if (!scheduler.hasResults) return;
+        scheduler.reportAll();
+        this.#proceed();
+      }
+      await once(this.#progress, 'step');
+    }
+  }
+
+  async #poll(): Promise<void> {
+    const { database, clock } = this.engine;
+    this.#scheduler.reportAll();
+    this.#proceed();
+    if (this.#stopping.signal.aborted) return;
+    for (const accountId of await accountsWithFanOuts(database)) void this.#fanOut(accountId);
+    for (const { key, accountId } of await findDueEndpoints(database, clock.now())) this.#markDue(key, accountId);
+  }
+
+  #markDue(key: number, accountId: string): void {
+    this.#scheduler.markDue(key, accountId);
+    this.#proceed();
+  }
+
+  /** Follows every change of the scheduler's state. */
+  #proceed(): void {
+    if (this.#scheduler.wantsPass && !this.#isPassing) void this.#runSharedPass();
+    if (this.#scheduler.wantsConnections) {
+      this.#refillTimer ??= setTimeout(() => {
+        this.#refillTimer = undefined;
+        this.#scheduler.refillConnections();
+        this.#proceed();
+      }, REFILL_INTERVAL);
+    }
+    this.#progress.emit('step');
+  }
+
+  /** One runs at a time, for all accounts. It waits for no lock, so no account can hold it up. */
+  async #runSharedPass(): Promise<void> {
+    const { database, clock } = this.engine;
+    this.#isPassing = true;
+    let requests: Request[] | undefined;
+    // Chosen as late as can be, so that the pass holds all that has ended by then.
+    const chooseRequests = (): Request[] => (requests ??= this.#scheduler.startPass(clock.now()));
+    try {
+      const pass = await database.write(this.#node, (tx) =>
+        runPass(this.engine, tx, chooseRequests(), { node: this.#node, holdsAccount: false, now: clock.now() }),
+      );
+      this.#finishPass(pass);
+      this.#runAccountPasses(pass.deferred);
+    } catch (error) {
+      // Unless the database is away, the cause lies with one account. In passes of their own, the others get by.
+      if (isStorageFailure(error)) await this.#abandonPass(chooseRequests(), error);
+      else this.#runAccountPasses(chooseRequests());
+    }
+    this.#isPassing = false;
+    this.#proceed();
+  }
+
+  /** Each waits for its account's lock, beside the shared passes. */
+  #runAccountPasses(requests: Request[]): void {
+    const { database, clock } = this.engine;
+    for (const accountId of new Set(requests.map((request) => request.accountId))) {
+      const own = requests.filter((request) => request.accountId === accountId);
+      void database
+        .write(accountId, (tx) =>
+          runPass(this.engine, tx, own, { node: this.#node, holdsAccount: true, now: clock.now() }),
+        )
+        .then(
+          (pass) => this.#finishPass(pass),
+          (error) => this.#abandonPass(own, error),
+        )
+        .then(() => this.#proceed());
+    }
+  }
+
+  #finishPass({ reports, setAside, storedAddresses }: PassResult): void {
+    const { clock, log } = this.engine;
+    this.#sender.noteStored(storedAddresses);
+    // Those that got least rejoin their line first.
+    for (const report of reports.sort((a, b) => a.claims.length - b.claims.length)) {
+      this.#send(this.#scheduler.finishPass(report, clock.now()));
+      if (report.wake) this.#wakeAt(report.key, report.wake.accountId, report.wake.at);
+    }
+    for (const { id, profile } of setAside.filter(({ id }) => !this.#setAside.has(id))) {
+      this.#setAside.add(id);
+      log.error({ endpoint: id, profile }, 'An endpoint is set aside: this version does not know its profile');
+    }
+  }
+
+  async #abandonPass(requests: Request[], error: unknown): Promise<void> {
+    const { clock, log } = this.engine;
+    log.error({ err: error }, 'Could not settle or claim deliveries; will try again');
+    await sleep(clock, RETRY_AFTER_FAULT, this.#stopping.signal).catch(() => {});
+    for (const { key } of requests) this.#scheduler.abandonPass(key);
+  }
+
+  #send(claims: Claim[]): void {
+    for (const claim of claims) {
+      void this.#sender.send(claim).then((result) => {
+        const { kind } = result.outcome;
+        const durationMs = result.attempt.duration_ms;
+        const ending = { answered: kind !== 'unreachable', delivered: kind === 'delivered', durationMs };
+        this.#send(this.#scheduler.endAttempt(claim.endpoint.key, claim, result, ending, this.engine.clock.now()));
+        this.#proceed();
+      });
+    }
+  }
+
+  #wakeAt(key: number, accountId: string, at: number): void {
+    const { clock } = this.engine;
+    const timer = this.#wakeTimers.get(key);
+    // Waking early is harmless: that pass sets the timer again.
+    if (timer && timer.at <= at) return;
+    timer?.cancel();
+    const cancel = clock.after(Math.ceil(at - clock.now()), () => {
+      this.#wakeTimers.delete(key);
+      this.#markDue(key, accountId);
+    });
+    this.#wakeTimers.set(key, { at, cancel });
+  }
+
+  async #fanOut(accountId: string): Promise<void> {
+    if (this.#fanOuts.has(accountId)) return;
+    this.#fanOuts.add(accountId);
+    await finishFanOuts(this.engine, accountId);
+    this.#fanOuts.delete(accountId);
+    this.#proceed();
+  }
+}

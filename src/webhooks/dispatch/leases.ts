@@ -1,0 +1,37 @@
+import { SECOND } from '../../platform/clock.js';
+
+/** The deliveries of one endpoint that one node has claimed. No other node sends them while it lasts. */
+export interface Lease {
+  endsAt: number;
+  /** How many of them the node may have in flight at once. */
+  slots: number;
+  positions: number[];
+  /** Those of them for which a replay was asked. It follows the attempt, so that the two never overlap. */
+  replays: number[];
+}
+
+/** By node. They are kept in the endpoint's row, so that a claim writes one row and not one for each delivery. */
+export type Leases = Record<string, Lease>;
+
+/** A node renews its leases for as long as its requests take. When it dies, another takes over after this long. */
+export const LEASE_TIME = 15 * SECOND;
+export const NO_LEASES = '{}';
+
+/** Drops those that have ended, except the given node's. None lasts longer because the clock has stepped back. */
+export function liveLeases(stored: string, now: number, keptNode?: string): Leases {
+  const live = Object.entries(JSON.parse(stored) as Leases)
+    .filter(([node, { endsAt }]) => endsAt > now || node === keptNode)
+    .map(([node, lease]) => [node, { ...lease, endsAt: Math.min(lease.endsAt, now + LEASE_TIME) }]);
+  return Object.fromEntries(live);
+}
+
+export const leasedPositions = (leases: Leases): number[] =>
+  Object.values(leases).flatMap(({ positions }) => positions);
+
+export function withReplayWanted(stored: string, position: number): string {
+  const leases: Leases = JSON.parse(stored);
+  for (const { positions, replays } of Object.values(leases)) {
+    if (positions.includes(position) && !replays.includes(position)) replays.push(position);
+  }
+  return JSON.stringify(leases);
+}

@@ -1,0 +1,353 @@
+// Decides which endpoints the next pass serves, how much each may claim, and when a claim is sent. It is told of what
+// happens and answers with plain data: it has no database, socket or timer.
+//
+// An endpoint is in one of these states on this node:
+//
+// - Unknown. Nothing of it is claimed here, and nothing says that it has work.
+// - Ready. It has results to store, a lease to renew, or perhaps deliveries to claim. It waits in its account's line.
+// - Connecting. It only wants to claim, but did not answer its latest request, so each request needs a new connection.
+//   It waits in a second line, which moves only while its account has connections to spend.
+// - In a pass. Until that pass reports, it is in no line and no other pass.
+// - Working. It holds claims, queued or in flight, and their results will make it ready again.
+//
+// A pass takes endpoints from each account in turn, and every budget is one account's. So whatever one account does,
+// another's endpoint is in the next pass or the one after.
+
+/** What the scheduler needs to know of a claimed delivery. */
+export interface Work {
+  position: number;
+  size: number;
+}
+
+export interface ClaimRequest<Result> {
+  key: number;
+  accountId: string;
+  /** Attempts that have ended and are to be stored. */
+  results: Result[];
+  /** The positions that stay claimed. The node gives back any other that it has leased. */
+  held: number[];
+  /** The most deliveries to claim. */
+  limit: number;
+  /** How many it would like to hold beyond its requests in flight. */
+  ahead: number;
+}
+
+export interface ClaimReport<Claim> {
+  key: number;
+  claims: Claim[];
+  /** How many requests this node may have in flight. */
+  slots: number;
+  /** Whether a further pass would claim more at once. */
+  more: boolean;
+  /** Later than this the lease may soon pass to another node, so the claims must not be sent. */
+  usableUntil: number;
+}
+
+export interface Ending {
+  answered: boolean;
+  delivered: boolean;
+  durationMs: number;
+}
+
+const PASS = { endpoints: 64, claims: 1024 };
+/** What the claims of one account may add up to. Past it, its endpoints are held to one request each. */
+const ACCOUNT_BUDGET = { claims: 4096, bytes: 64 * 2 ** 20 };
+/** With more accounts at work than this, each has a share of so many budgets, which bounds the node's sockets and memory. */
+const BUDGETS_ON_A_NODE = 2;
+const SMALLEST_SHARE = 1 / 64;
+/** A new connection costs far more than a request on an open one. Each `refillConnections` adds `refill`, up to `most`. */
+const CONNECTIONS = { most: 32, refill: 4 };
+/** An endpoint that has delivered `after` in a row claims what it will send in `milliseconds`, up to `most`. */
+const AHEAD = { after: 32, milliseconds: 100, most: 1024 };
+/** A claim that has waited this long for a slot is given back, since its endpoint has slowed down. */
+const LONGEST_QUEUED = 500;
+const REMEMBERED_ENDPOINTS = 100_000;
+
+class Account<Claim extends Work, Result> {
+  readonly ready = new Set<Endpoint<Claim, Result>>();
+  readonly connecting = new Set<Endpoint<Claim, Result>>();
+  endpoints = 0;
+  claims = 0;
+  bytes = 0;
+  connections = CONNECTIONS.most;
+
+  constructor(readonly id: string) {}
+
+  get next(): Endpoint<Claim, Result> | undefined {
+    const [ready] = this.ready;
+    const [connecting] = this.connections > 0 ? this.connecting : [];
+    return connecting ?? ready;
+  }
+}
+
+class Endpoint<Claim extends Work, Result> {
+  queued: { claim: Claim; since: number }[] = [];
+  readonly inFlight = new Set<number>();
+  results: Result[] = [];
+  slots = 0;
+  mayHaveWork = false;
+  mustReport = false;
+  /** Its part in the pass under way, and the connections set aside for that. */
+  inPass: { request: ClaimRequest<Result>; connections: number } | undefined;
+  deliveredInARow = 0;
+  meanDurationMs = 0;
+
+  constructor(
+    readonly key: number,
+    readonly account: Account<Claim, Result>,
+  ) {}
+
+  get ahead(): number {
+    if (this.deliveredInARow < AHEAD.after) return 0;
+    return Math.min(Math.floor((this.slots * AHEAD.milliseconds) / Math.max(this.meanDurationMs, 1)), AHEAD.most);
+  }
+}
+
+export class Scheduler<Claim extends Work, Result> {
+  readonly #endpoints = new Map<number, Endpoint<Claim, Result>>();
+  readonly #accounts = new Map<string, Account<Claim, Result>>();
+  /** The accounts that have an endpoint for the next pass, in the order of their turns. */
+  readonly #line = new Set<Account<Claim, Result>>();
+  readonly #shortOfConnections = new Set<Account<Claim, Result>>();
+  /** The endpoints that answered their latest request, with any status. */
+  readonly #answering = new Set<number>();
+  #inFlight = 0;
+  #stopping = false;
+
+  get inFlight(): number {
+    return this.#inFlight;
+  }
+
+  get wantsPass(): boolean {
+    return this.#line.size > 0;
+  }
+
+  get wantsConnections(): boolean {
+    return this.#shortOfConnections.size > 0;
+  }
+
+  /** Whether nothing will happen until a request ends or new work comes. */
+  get isQuiet(): boolean {
+    for (const { inPass, mayHaveWork, mustReport } of this.#endpoints.values()) {
+      if (inPass || mayHaveWork || mustReport) return false;
+    }
+    return true;
+  }
+
+  get hasResults(): boolean {
+    return [...this.#endpoints.values()].some(({ results }) => results.length > 0);
+  }
+
+  /** The endpoint may have something to send. */
+  markDue(key: number, accountId: string): void {
+    if (this.#stopping) return;
+    const endpoint = this.#endpoints.get(key) ?? this.#add(key, accountId);
+    // With a long queue it will claim again soon enough, and then more at once.
+    if (endpoint.queued.length > endpoint.ahead / 2) return;
+    endpoint.mayHaveWork = true;
+    this.#place(endpoint);
+  }
+
+  /** The endpoint's settings have changed, so what is queued must be claimed again under the new ones. */
+  recall(key: number, accountId: string): void {
+    const endpoint = this.#endpoints.get(key);
+    if (endpoint) this.#giveBack(endpoint);
+    this.markDue(key, accountId);
+  }
+
+  /** Sends every endpoint that holds claims or results into a pass, which renews its lease. */
+  reportAll(): void {
+    for (const endpoint of this.#endpoints.values()) {
+      if (endpoint.inFlight.size + endpoint.queued.length + endpoint.results.length === 0) continue;
+      endpoint.mustReport = true;
+      this.#place(endpoint);
+    }
+  }
+
+  refillConnections(): void {
+    for (const account of this.#shortOfConnections) {
+      account.connections = Math.min(account.connections + CONNECTIONS.refill, CONNECTIONS.most);
+      this.#placeAccount(account);
+    }
+  }
+
+  /** Nothing more is claimed or sent. What is in flight ends and is stored. */
+  stop(): void {
+    this.#stopping = true;
+    for (const endpoint of this.#endpoints.values()) {
+      this.#giveBack(endpoint);
+      this.#place(endpoint);
+    }
+  }
+
+  startPass(now: number): ClaimRequest<Result>[] {
+    const taken = new Map<Account<Claim, Result>, { endpoint: Endpoint<Claim, Result>; connections: number }[]>();
+    let count = 0;
+    // An account that still has an endpoint waiting goes to the back of the line, where this loop meets it again.
+    for (const account of this.#line) {
+      if (count === PASS.endpoints) break;
+      const endpoint = account.next as Endpoint<Claim, Result>;
+      const fairPart = Math.ceil(account.connections / Math.max(account.connecting.size, 1));
+      const connections = this.#answering.has(endpoint.key) || !endpoint.mayHaveWork ? 0 : fairPart;
+      account.connections -= connections;
+      account.ready.delete(endpoint);
+      account.connecting.delete(endpoint);
+      this.#line.delete(account);
+      this.#placeAccount(account);
+      taken.set(account, [...(taken.get(account) ?? []), { endpoint, connections }]);
+      count += 1;
+    }
+    return [...taken.values()].flatMap((parts) =>
+      parts.map(({ endpoint, connections }) =>
+        this.#enterPass(endpoint, Math.ceil(PASS.claims / taken.size / parts.length), connections, now),
+      ),
+    );
+  }
+
+  /** The pass has committed. Returns the claims to send now. */
+  finishPass({ key, claims, slots, more, usableUntil }: ClaimReport<Claim>, now: number): Claim[] {
+    const endpoint = this.#endpoints.get(key) as Endpoint<Claim, Result>;
+    const { account } = endpoint;
+    const { ahead } = this.#leavePass(endpoint, claims.length);
+    endpoint.slots = slots;
+    endpoint.mayHaveWork ||= more;
+    for (const claim of claims) {
+      endpoint.queued.push({ claim, since: now });
+      account.claims += 1;
+      account.bytes += claim.size;
+    }
+    const lostTrust = ahead > 0 && endpoint.deliveredInARow < AHEAD.after;
+    if (lostTrust || now > usableUntil || this.#stopping) this.#giveBack(endpoint);
+    return this.#fillSlots(endpoint, now);
+  }
+
+  /** The pass failed. Its results go into the next, unless we are stopping: then their leases run out. */
+  abandonPass(key: number): void {
+    const endpoint = this.#endpoints.get(key) as Endpoint<Claim, Result>;
+    const { results } = this.#leavePass(endpoint, 0);
+    if (!this.#stopping) {
+      endpoint.results = results.concat(endpoint.results);
+      endpoint.mayHaveWork = endpoint.mustReport = true;
+    }
+    this.#place(endpoint);
+  }
+
+  /** A request has ended. Returns the claims to send now. */
+  endAttempt(key: number, claim: Claim, result: Result, ending: Ending, now: number): Claim[] {
+    const endpoint = this.#endpoints.get(key) as Endpoint<Claim, Result>;
+    endpoint.inFlight.delete(claim.position);
+    this.#inFlight -= 1;
+    this.#release(endpoint, claim);
+    endpoint.results.push(result);
+    this.#noteAnswer(key, ending.answered);
+    endpoint.meanDurationMs += (ending.durationMs - endpoint.meanDurationMs) / 8;
+    if (ending.delivered) endpoint.deliveredInARow += 1;
+    // The failure may slow the endpoint or switch it off, so nothing more goes before it is stored.
+    else this.#giveBack(endpoint);
+    if (endpoint.queued.length <= endpoint.ahead / 2) endpoint.mayHaveWork = endpoint.mustReport = true;
+    return this.#fillSlots(endpoint, now);
+  }
+
+  #add(key: number, accountId: string): Endpoint<Claim, Result> {
+    const account = this.#accounts.get(accountId) ?? new Account(accountId);
+    this.#accounts.set(accountId, account);
+    account.endpoints += 1;
+    const endpoint = new Endpoint(key, account);
+    this.#endpoints.set(key, endpoint);
+    return endpoint;
+  }
+
+  #enterPass(endpoint: Endpoint<Claim, Result>, share: number, connections: number, now: number): ClaimRequest<Result> {
+    const { key, account } = endpoint;
+    this.#giveBackStale(endpoint, now);
+    const held = [...endpoint.inFlight, ...endpoint.queued.map(({ claim }) => claim.position)];
+    const isAnswering = this.#answering.has(key);
+    const allowed = isAnswering ? share : Math.min(share, connections);
+    // Past its account's budget, an endpoint that does not answer is held to one request. Past twice that, every one is.
+    const spent = this.#shareSpent(account);
+    const isHeldToOne = spent >= (isAnswering ? 2 : 1);
+    const limit = this.#stopping ? 0 : Math.min(allowed, isHeldToOne ? Math.max(1 - held.length, 0) : allowed);
+    const ahead = spent < 1 / 2 ? endpoint.ahead : 0;
+    const request = { key, accountId: account.id, results: endpoint.results, held, limit, ahead };
+    endpoint.inPass = { request, connections };
+    endpoint.results = [];
+    endpoint.mustReport = false;
+    endpoint.mayHaveWork &&= allowed === 0;
+    return request;
+  }
+
+  #leavePass(endpoint: Endpoint<Claim, Result>, claimed: number): ClaimRequest<Result> {
+    const { request, connections } = endpoint.inPass as NonNullable<typeof endpoint.inPass>;
+    const { account } = endpoint;
+    endpoint.inPass = undefined;
+    account.connections = Math.min(account.connections + Math.max(connections - claimed, 0), CONNECTIONS.most);
+    return request;
+  }
+
+  #shareSpent({ claims, bytes }: Account<Claim, Result>): number {
+    const share = Math.max(Math.min(BUDGETS_ON_A_NODE / this.#accounts.size, 1), SMALLEST_SHARE);
+    return Math.max(claims / ACCOUNT_BUDGET.claims, bytes / ACCOUNT_BUDGET.bytes) / share;
+  }
+
+  #fillSlots(endpoint: Endpoint<Claim, Result>, now: number): Claim[] {
+    this.#giveBackStale(endpoint, now);
+    const claims: Claim[] = [];
+    while (endpoint.queued.length > 0 && endpoint.inFlight.size < endpoint.slots) {
+      const { claim } = endpoint.queued.shift() as { claim: Claim };
+      endpoint.inFlight.add(claim.position);
+      claims.push(claim);
+    }
+    this.#inFlight += claims.length;
+    this.#place(endpoint);
+    return claims;
+  }
+
+  #giveBackStale(endpoint: Endpoint<Claim, Result>, now: number): void {
+    if (Math.abs(now - (endpoint.queued[0]?.since ?? now)) > LONGEST_QUEUED) this.#giveBack(endpoint);
+  }
+
+  /** Drops what is queued, and claims ahead again only after a new run of successes. The next pass frees the leases. */
+  #giveBack(endpoint: Endpoint<Claim, Result>): void {
+    endpoint.deliveredInARow = 0;
+    if (endpoint.queued.length === 0) return;
+    for (const { claim } of endpoint.queued.splice(0)) this.#release(endpoint, claim);
+    endpoint.mayHaveWork = endpoint.mustReport = true;
+  }
+
+  #release({ account }: Endpoint<Claim, Result>, claim: Claim): void {
+    account.claims -= 1;
+    account.bytes -= claim.size;
+  }
+
+  #noteAnswer(key: number, answered: boolean): void {
+    if (!answered) this.#answering.delete(key);
+    else if (this.#answering.add(key).size > REMEMBERED_ENDPOINTS) {
+      this.#answering.delete(this.#answering.values().next().value as number);
+    }
+  }
+
+  /** Puts the endpoint in the line that its state calls for, keeping a place that it has there, or forgets it. */
+  #place(endpoint: Endpoint<Claim, Result>): void {
+    const { key, account } = endpoint;
+    if (endpoint.inPass) return;
+    if (this.#stopping) endpoint.mayHaveWork = false;
+    const isReady = endpoint.mustReport || (endpoint.mayHaveWork && this.#answering.has(key));
+    const isConnecting = endpoint.mayHaveWork && !this.#answering.has(key);
+    account.ready[isReady ? 'add' : 'delete'](endpoint);
+    account.connecting[isConnecting ? 'add' : 'delete'](endpoint);
+    const holdsNothing = endpoint.inFlight.size + endpoint.queued.length + endpoint.results.length === 0;
+    if (!isReady && !isConnecting && holdsNothing) {
+      this.#endpoints.delete(key);
+      account.endpoints -= 1;
+    }
+    this.#placeAccount(account);
+  }
+
+  #placeAccount(account: Account<Claim, Result>): void {
+    const hasTurn = account.ready.size > 0 || (account.connecting.size > 0 && account.connections > 0);
+    this.#line[hasTurn ? 'add' : 'delete'](account);
+    const isShort = account.endpoints > 0 && account.connections < CONNECTIONS.most;
+    this.#shortOfConnections[isShort ? 'add' : 'delete'](account);
+    if (account.endpoints === 0) this.#accounts.delete(account.id);
+  }
+}

@@ -1,0 +1,158 @@
+import { LRUCache } from 'lru-cache';
+import { SECOND } from '../../platform/clock.js';
+import { deliveryId } from '../deliveries/delivery-id.js';
+import { type Credentials, MASK, masked, openCredentials } from '../endpoints/credentials.js';
+import type { Engine } from '../engine.js';
+import { bodyOf } from '../events/wire-event.js';
+import type { Profile, SignedAttempt } from '../profile.js';
+import type { EventContent } from '../store/events.js';
+import type { AddressRow, Attempt, EndpointRow, WaitingRow } from '../store/tables.js';
+import { type Destination, httpDestination, type Outcome } from './destination.js';
+
+/** A delivery that this node has leased, with all that it takes to send it. */
+export interface Claim {
+  position: number;
+  size: number;
+  delivery: WaitingRow;
+  endpoint: EndpointRow;
+  profile: Profile;
+  /** Missing only from a damaged database. */
+  event: EventContent | undefined;
+}
+
+export interface AttemptResult {
+  position: number;
+  delivery: WaitingRow;
+  outcome: Outcome;
+  attempt: Attempt;
+  /** Where it went, until that has been stored. */
+  address: AddressRow | undefined;
+}
+
+/** An endpoint at one revision, with its secrets decrypted. */
+interface Target {
+  revision: number;
+  destination: Destination;
+  credentials: Credentials;
+  unstoredAddress: AddressRow | undefined;
+  /** What must stay out of the log, should the receiver echo it. */
+  secretValues: string[];
+}
+
+const FIXED_HEADERS = { 'content-type': 'application/json', 'user-agent': 'Paperhook' };
+/** A shorter value is no secret, and masking it would garble answers. */
+const SHORTEST_SECRET = 8;
+/** A smaller body is quicker to make than to look up. */
+const SHARED_FROM_BYTES = 16 * 1024;
+
+const OUR_FAULT: Outcome = {
+  kind: 'unreachable',
+  error: "Paperhook could not make the request. The cause is in the server's log.",
+};
+
+/** Turns a claim into a signed request, hands it to the endpoint's destination, and describes the attempt. */
+export class Sender {
+  readonly #targets = new LRUCache<number, Target>({ max: 10_000 });
+  /** The claims of one pass share their event, so a large body is made once and not for each endpoint. */
+  readonly #bodies = new WeakMap<EventContent, Map<string, Buffer>>();
+
+  constructor(private readonly engine: Engine) {}
+
+  /** Never rejects: a failure of our own is logged, and retried like any other. */
+  async send({ position, delivery, endpoint, profile, event }: Claim): Promise<AttemptResult> {
+    const { clock, log } = this.engine;
+    const sentAt = clock.now();
+    let target: Target | undefined;
+    let signature: string | null = null;
+    let outcome: Outcome;
+    try {
+      if (!event) throw new Error('Its event is missing from the database');
+      target = this.#targetOf(endpoint, profile);
+      const { secret, previous } = target.credentials;
+      const request: SignedAttempt = {
+        eventId: event.id,
+        eventName: delivery.event_type,
+        deliveryId: deliveryId(event.id, delivery),
+        number: delivery.attempt_count + 1,
+        replay: delivery.is_replay === 1,
+        sentAt,
+        body: this.#bodyOf(profile, event, delivery.link_expires_at ?? 0),
+        secrets: previous && previous.until > sentAt ? [secret, previous.secret] : [secret],
+      };
+      signature = profile.sign(request);
+      outcome = await target.destination(profile.headers(request, signature), request.body as Buffer);
+    } catch (error) {
+      log.error({ err: error, endpoint: endpoint.id, event: event?.id }, 'Could not send a delivery');
+      outcome = OUR_FAULT;
+    }
+
+    const answered = outcome.kind === 'unreachable' ? undefined : outcome;
+    const attempt: Attempt = {
+      is_replay: delivery.is_replay,
+      started_at: sentAt,
+      duration_ms: Math.max(clock.now() - sentAt, 0),
+      revision: endpoint.revision,
+      signature,
+      link_expires_at: delivery.link_expires_at,
+      response_status: answered?.status ?? null,
+      response_body: answered ? loggable(answered.body, target?.secretValues ?? []) : null,
+      error: outcome.kind === 'delivered' ? null : outcome.error,
+    };
+    this.engine.onAttempt?.({
+      succeeded: attempt.error === null,
+      responseStatus: attempt.response_status,
+      durationMs: attempt.duration_ms,
+      waitedMs: Math.max(sentAt - delivery.due_at, 0),
+    });
+    return { position, delivery, outcome, attempt, address: target?.unstoredAddress };
+  }
+
+  /** Later results need not carry these. */
+  noteStored(addresses: AddressRow[]): void {
+    for (const address of addresses) {
+      const target = this.#targets.peek(address.endpoint_key);
+      if (target?.unstoredAddress === address) target.unstoredAddress = undefined;
+    }
+  }
+
+  #targetOf(endpoint: EndpointRow, profile: Profile): Target {
+    const { key, revision, url } = endpoint;
+    const cached = this.#targets.get(key);
+    if (cached?.revision === revision) return cached;
+
+    const credentials = openCredentials(this.engine.vault, endpoint);
+    const { headers, authorization } = credentials;
+    const secretHeaders = authorization ? { ...headers, authorization } : headers;
+    const loggedHeaders = JSON.stringify({ ...FIXED_HEADERS, ...masked(secretHeaders) });
+    const target: Target = {
+      revision,
+      credentials,
+      destination: httpDestination(this.engine, {
+        url,
+        headers: { ...FIXED_HEADERS, ...secretHeaders },
+        timeout: Math.ceil((endpoint.timeout_seconds ?? profile.timeoutSeconds) * SECOND),
+        heedsReceiver: profile.heedsReceiver,
+      }),
+      unstoredAddress: { endpoint_key: key, revision, url, headers: loggedHeaders },
+      secretValues: Object.values(secretHeaders)
+        .map((value) => value.trim().replace(/^(Basic|Bearer) +/i, ''))
+        .filter(({ length }) => length >= SHORTEST_SECRET),
+    };
+    this.#targets.set(key, target);
+    return target;
+  }
+
+  #bodyOf(profile: Profile, event: EventContent, linkExpiresAt: number): Buffer {
+    const make = (): Buffer => Buffer.from(bodyOf(this.engine, profile, event, linkExpiresAt));
+    if (event.data.length < SHARED_FROM_BYTES) return make();
+    const made = this.#bodies.get(event) ?? new Map<string, Buffer>();
+    const key = `${profile.name} ${linkExpiresAt}`;
+    const body = made.get(key) ?? make();
+    this.#bodies.set(event, made.set(key, body));
+    return body;
+  }
+}
+
+/** PostgreSQL cannot store NUL. */
+const loggable = (body: Buffer, secrets: string[]): string =>
+  secrets.reduce((text, secret) => text.replaceAll(secret, MASK), body.toString().replaceAll('\0', '\ufffd'));

@@ -1,0 +1,33 @@
+import { isoTime } from '../../platform/clock.js';
+import type { Engine } from '../engine.js';
+import { standardProfile } from '../standard-profile.js';
+import type { EndpointRow } from '../store/tables.js';
+import { masked, openCredentials } from './credentials.js';
+import type { Endpoint } from './schemas.js';
+
+export function presentEndpoint(engine: Engine, row: EndpointRow): Endpoint {
+  // One whose profile is unknown must not take the account's whole list with it.
+  const profile = engine.profiles.get(row.profile) ?? standardProfile;
+  return {
+    id: row.id,
+    object: 'webhook_endpoint',
+    name: row.name,
+    url: row.url,
+    profile: row.profile,
+    events: JSON.parse(row.events),
+    template_id: row.template_id,
+    mode: row.mode,
+    status: row.status === 'active' ? 'active' : 'disabled',
+    disabled_reason: row.disabled_reason,
+    held: row.held === 1,
+    failing_since: isoTime(row.failing_since),
+    throttled_until: isoTime(row.throttled_until > engine.clock.now() ? row.throttled_until : null),
+    created_at: isoTime(row.created_at),
+    headers: masked(openCredentials(engine.vault, row).headers),
+    retry_schedule: row.retry_schedule ? JSON.parse(row.retry_schedule) : profile.retrySchedule,
+    timeout_seconds: row.timeout_seconds ?? profile.timeoutSeconds,
+    max_in_flight: row.max_in_flight,
+    rate_limit: row.rate_limit,
+    ordered: row.ordered === 1,
+  };
+}

@@ -1,0 +1,136 @@
+import { type SelectQueryBuilder, sql } from 'kysely';
+import { notFound } from '../../platform/api-error.js';
+import type { Reader, Tables, Transaction } from '../../platform/database/index.js';
+import type { Owner } from '../../platform/http/api.js';
+import type { AddressRow, EndpointRow, EndpointState, HourRow } from './tables.js';
+
+export type Subscriber = Pick<EndpointRow, 'id' | 'key' | 'profile' | 'events' | 'mode' | 'template_id'>;
+
+/** A live key manages all of its account's endpoints, and a test key those that never got anything but test events. */
+function visibleTo({ db }: Reader, owner: Owner): SelectQueryBuilder<Tables, 'endpoints', object> {
+  const query = db.selectFrom('endpoints').where('account_id', '=', owner.accountId).where('status', '!=', 'deleted');
+  return owner.livemode ? query : query.where('ever_live', '=', 0);
+}
+
+export function findEndpoint(reader: Reader, owner: Owner, id: string): Promise<EndpointRow> {
+  return visibleTo(reader, owner)
+    .selectAll()
+    .where('id', '=', id)
+    .executeTakeFirstOrThrow(() => notFound('endpoint', id));
+}
+
+/** Whoever changes an endpoint's deliveries holds this lock, so they stand still until the commit. */
+export function lockEndpoint(tx: Transaction, owner: Owner, id: string): Promise<EndpointRow> {
+  return visibleTo(tx, owner)
+    .selectAll()
+    .where('id', '=', id)
+    .$if(tx.dialect === 'postgres', (query) => query.forUpdate())
+    .executeTakeFirstOrThrow(() => notFound('endpoint', id));
+}
+
+/** Only the holder of their account's lock may wait for endpoints. So no two transactions wait for each other. */
+export function lockEndpoints(tx: Transaction, keys: number[], ifLocked: 'wait' | 'skip'): Promise<EndpointRow[]> {
+  const locking = tx.dialect === 'sqlite' ? '' : ifLocked === 'wait' ? 'for update' : 'for update skip locked';
+  return tx.query(sql<EndpointRow>`select * from endpoints where ${tx.oneOf('key', keys)} ${sql.raw(locking)}`);
+}
+
+export function listEndpoints(reader: Reader, owner: Owner, limit: number, before?: string): Promise<EndpointRow[]> {
+  return visibleTo(reader, owner)
+    .selectAll()
+    .where('id', '<', before || '~')
+    .orderBy('id', 'desc')
+    .limit(limit)
+    .execute();
+}
+
+export async function endpointKeys(reader: Reader, owner: Owner, before?: string): Promise<number[]> {
+  return (
+    await visibleTo(reader, owner)
+      .select('key')
+      .where('id', '<', before || '~')
+      .execute()
+  ).map(({ key }) => key);
+}
+
+export async function countEndpoints(reader: Reader, accountId: string): Promise<number> {
+  const { count } = await visibleTo(reader, { accountId, livemode: true })
+    .select(({ fn }) => fn.countAll<number>().as('count'))
+    .executeTakeFirstOrThrow();
+  return count;
+}
+
+export function readSubscribers(reader: Reader, accountId: string): Promise<Subscriber[]> {
+  return visibleTo(reader, { accountId, livemode: true })
+    .select(['id', 'key', 'profile', 'events', 'mode', 'template_id'])
+    .execute();
+}
+
+export const insertEndpoint = (tx: Transaction, endpoint: EndpointRow): Promise<void> =>
+  tx.insertMany('endpoints', [endpoint]);
+
+export const updateEndpoint = (tx: Transaction, endpoint: EndpointRow): Promise<void> =>
+  tx.updateMany('endpoints', [endpoint]);
+
+export const updateEndpointStates = (tx: Transaction, states: (EndpointState & { id: string })[]): Promise<void> =>
+  tx.updateMany('endpoints', states);
+
+export function stateOf(endpoint: EndpointRow): EndpointState & { id: string } {
+  const { id, status, disabled_reason, failing_since, last_failure_at, failures_in_a_row } = endpoint;
+  const { next_send_at, throttle_window, throttled_until, throttle_ms, leases } = endpoint;
+  return {
+    id,
+    status,
+    disabled_reason,
+    failing_since,
+    last_failure_at,
+    failures_in_a_row,
+    next_send_at,
+    throttle_window,
+    throttled_until,
+    throttle_ms,
+    leases,
+  };
+}
+
+/** Returns the keys of the endpoints that this changed. */
+export async function setHeld({ db }: Transaction, accountId: string, held: boolean): Promise<number[]> {
+  const changed = await db
+    .updateTable('endpoints')
+    .set({ held: Number(held) })
+    .where('account_id', '=', accountId)
+    .where('held', '!=', Number(held))
+    .returning('key')
+    .execute();
+  return changed.map(({ key }) => key);
+}
+
+/** An address that is stored already is left as it is. */
+export const insertAddresses = (tx: Transaction, addresses: AddressRow[]): Promise<void> =>
+  tx.insertMany('endpoint_addresses', addresses, 'on conflict do nothing');
+
+export function readAddresses(reader: Reader, endpointKey: number, revisions: number[]): Promise<AddressRow[]> {
+  return reader.db
+    .selectFrom('endpoint_addresses')
+    .selectAll()
+    .where('endpoint_key', '=', endpointKey)
+    .where(reader.oneOf('revision', revisions))
+    .execute();
+}
+
+export const addToHours = (tx: Transaction, hours: HourRow[]): Promise<void> =>
+  tx.insertMany(
+    'endpoint_hours',
+    hours,
+    `on conflict (endpoint_id, hour) do update set successes = endpoint_hours.successes + excluded.successes,
+      failures = endpoint_hours.failures + excluded.failures, duration_ms = endpoint_hours.duration_ms + excluded.duration_ms`,
+  );
+
+export function readHours({ db }: Reader, endpointId: string, after: number): Promise<HourRow[]> {
+  return db
+    .selectFrom('endpoint_hours')
+    .selectAll()
+    .where('endpoint_id', '=', endpointId)
+    .where('hour', '>', after)
+    .orderBy('hour')
+    .execute();
+}

@@ -1,0 +1,164 @@
+// Reading deliveries in any state, with their attempts, and sending finished ones back to the queue.
+import { type RawBuilder, sql } from 'kysely';
+import type { Reader, Transaction } from '../../platform/database/index.js';
+import { atPositions } from './positions.js';
+import { type Attempt, type AttemptRow, DELIVERY_COLUMNS, type DeliveryRow, type EndpointRow } from './tables.js';
+
+export type DeliveryStatus = 'pending' | 'retrying' | 'success' | 'failed';
+
+export interface DeliveryView extends DeliveryRow, Pick<Attempt, 'response_status' | 'response_body' | 'error'> {
+  status: DeliveryStatus;
+  endpoint_id: string;
+  /** Null only in a damaged database. */
+  event_id: string | null;
+  created_at: number;
+  next_attempt_at: number | null;
+  duration_ms: number | null;
+}
+
+export interface Span {
+  since: number;
+  until: number;
+}
+
+const ATTEMPT = `is_replay, started_at, duration_ms, revision, signature, link_expires_at, request_headers,
+  response_status, response_body, error`;
+
+/** Always true. The indexes by type hold only where a query says so, which keeps the planner from choosing them elsewhere. */
+const HAS_TYPE = "event_type <> ''";
+
+const WAITING = `due_at, resumed_at, cast(null as integer) as response_status, cast(null as text) as response_body,
+  cast(null as integer) as duration_ms, cast(null as text) as error from waiting_deliveries`;
+const FINISHED = `cast(null as bigint) as due_at, cast(null as bigint) as resumed_at, response_status, response_body,
+  duration_ms, error from finished_deliveries`;
+
+/** Deliveries are indexed under their status, so a whole history is a merge of four short reads. */
+const BY_STATUS: Record<DeliveryStatus, string> = {
+  pending: `${WAITING} where retrying = 0`,
+  retrying: `${WAITING} where retrying = 1`,
+  success: `${FINISHED} where failed = 0`,
+  failed: `${FINISHED} where failed = 1`,
+};
+const STATUSES = Object.keys(BY_STATUS) as DeliveryStatus[];
+
+/** One statement, so that a delivery which moves between the two tables meanwhile is seen exactly once. */
+async function selectDeliveries(
+  { db }: Reader,
+  statuses: DeliveryStatus[],
+  where: RawBuilder<unknown>,
+  narrow: RawBuilder<unknown>,
+  order: RawBuilder<unknown>,
+): Promise<DeliveryView[]> {
+  const reads = statuses.map((status) => {
+    const read = sql.raw(`select ${DELIVERY_COLUMNS}, '${status}' as status, ${BY_STATUS[status]}`);
+    return sql`select * from (${read} and ${where} ${narrow}) as part`;
+  });
+  const latest = (column: string): RawBuilder<unknown> =>
+    sql.raw(`coalesce(page.${column}, attempts.${column}) as ${column}`);
+  const { rows } = await sql<DeliveryView & { throttled_until: number }>`
+    select ${sql.raw(DELIVERY_COLUMNS.replace(/\w+/g, 'page.$&'))}, page.status, endpoints.id as endpoint_id, throttled_until,
+      events.id as event_id, coalesce(events.created_at, 0) as created_at,
+      case when page.status = 'retrying' and page.resumed_at < endpoints.resumed_at and page.due_at > endpoints.resumed_at
+        then endpoints.resumed_at else page.due_at end as next_attempt_at,
+      ${sql.join(['response_status', 'response_body', 'duration_ms', 'error'].map(latest))}
+    from (${sql.join(reads, sql` union all `)} ${narrow}) as page
+    left join endpoints on endpoints.key = page.endpoint_key
+    left join events
+      on events.account_id = endpoints.account_id and events.livemode = page.livemode and events.position = page.position
+    left join attempts on attempts.endpoint_key = page.endpoint_key and attempts.position = page.position
+      and attempts.ordinal = page.logged_attempts
+    ${order}`.execute(db);
+  return rows.map(({ throttled_until, ...row }) =>
+    row.next_attempt_at === null || row.is_test
+      ? row
+      : { ...row, next_attempt_at: Math.max(row.next_attempt_at, throttled_until) },
+  );
+}
+
+/** Newest first. */
+export function deliveriesOfEndpoint(
+  reader: Reader,
+  endpointKey: number,
+  { status, eventType, before, limit }: { status?: DeliveryStatus; eventType?: string; before: number; limit: number },
+): Promise<DeliveryView[]> {
+  const ofType = eventType ? sql`and event_type = ${eventType} and ${sql.raw(HAS_TYPE)}` : sql``;
+  return selectDeliveries(
+    reader,
+    status ? [status] : STATUSES,
+    sql`endpoint_key = ${endpointKey} and position < ${before} ${ofType}`,
+    sql`order by position desc limit ${limit}`,
+    sql`order by page.position desc`,
+  );
+}
+
+/** Those to the newest endpoints first. No index leads from an event to its deliveries, so each endpoint is asked. */
+export function deliveriesOfEvent(
+  reader: Reader,
+  endpointKeys: number[],
+  position: number,
+  { limit, idSuffix }: { limit: number; idSuffix?: string },
+): Promise<DeliveryView[]> {
+  const withSuffix = idSuffix === undefined ? sql`` : sql`and id_suffix = ${idSuffix}`;
+  return selectDeliveries(
+    reader,
+    STATUSES,
+    sql`${reader.oneOf('endpoint_key', endpointKeys)} and position = ${position} ${withSuffix}`,
+    sql``,
+    sql`order by endpoints.id desc limit ${limit}`,
+  );
+}
+
+const finishingAttempts = (where: RawBuilder<unknown>): RawBuilder<unknown> => sql`
+  select endpoint_key, position, logged_attempts as ordinal, attempt_count as number, ${sql.raw(ATTEMPT)}
+  from finished_deliveries where failed in (0, 1) and started_at is not null and ${where}`;
+
+/** Oldest first. */
+export async function attemptsOf({ db }: Reader, delivery: DeliveryRow): Promise<AttemptRow[]> {
+  const isIt = sql`endpoint_key = ${delivery.endpoint_key} and position = ${delivery.position}`;
+  const { rows } = await sql<AttemptRow>`
+    select endpoint_key, position, ordinal, number, ${sql.raw(ATTEMPT)} from attempts where ${isIt}
+    union all ${finishingAttempts(isIt)} order by ordinal`.execute(db);
+  return rows.filter(({ ordinal }) => ordinal <= delivery.logged_attempts);
+}
+
+/** Gives each of these deliveries that has finished a new round. Needs the endpoint's lock. */
+export async function requeue(tx: Transaction, endpoint: EndpointRow, positions: number[], now: number): Promise<void> {
+  const areThey = sql`endpoint_key = ${endpoint.key} and ${atPositions(tx, positions)}`;
+  await Promise.all([
+    tx.query(sql`
+      insert into attempts (endpoint_key, position, ordinal, number, ${sql.raw(ATTEMPT)}) ${finishingAttempts(areThey)}`),
+    tx.query(sql`
+      insert into waiting_deliveries (endpoint_key, position, livemode, event_type, id_suffix, is_test, logged_attempts,
+        size, due_at, round_started_at, is_replay)
+      select endpoint_key, position, livemode, event_type, id_suffix, is_test, logged_attempts,
+        coalesce((select octet_length(data) from events where account_id = ${endpoint.account_id}
+          and livemode = finished.livemode and position = finished.position), 0),
+        cast(${now} as bigint), cast(${now} as bigint), 1
+      from finished_deliveries as finished where failed in (0, 1) and ${areThey}`),
+    tx.query(sql`delete from finished_deliveries where failed in (0, 1) and ${areThey}`),
+  ]);
+}
+
+/**
+ * Looks at the endpoint's next `limit` failed deliveries after a position. Gives those that were given up within the
+ * span, tests aside, and the position to go on from, if there may be more.
+ */
+export async function failedWithin(
+  { db }: Reader,
+  endpointKey: number,
+  { since, until }: Span,
+  after: number,
+  limit: number,
+): Promise<{ positions: number[]; next: number | undefined }> {
+  const failed = await db
+    .selectFrom('finished_deliveries')
+    .select(['position', 'finished_at', 'is_test'])
+    .where('endpoint_key', '=', endpointKey)
+    .where('failed', '=', 1)
+    .where('position', '>', after)
+    .orderBy('position')
+    .limit(limit)
+    .execute();
+  const within = failed.filter((row) => !row.is_test && row.finished_at >= since && row.finished_at <= until);
+  return { positions: within.map(({ position }) => position), next: failed[limit - 1]?.position };
+}

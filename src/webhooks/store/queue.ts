@@ -1,0 +1,143 @@
+// The deliveries that wait. Apart from adding new ones, changing them needs their endpoint's lock.
+import { type RawBuilder, sql } from 'kysely';
+import type { Reader, Transaction } from '../../platform/database/index.js';
+import { atPositions } from './positions.js';
+import type { AttemptRow, EndpointRow, FinishedRow, NewDelivery, WaitingRow } from './tables.js';
+
+/** How one endpoint's deliveries change when attempts have ended. */
+export interface Settlement {
+  removed: WaitingRow[];
+  waiting: WaitingRow[];
+  finished: FinishedRow[];
+  attempts: AttemptRow[];
+}
+
+export const insertDeliveries = (tx: Transaction, deliveries: NewDelivery[]): Promise<void> =>
+  tx.insertMany('waiting_deliveries', deliveries as WaitingRow[]);
+
+/** Takes one round trip, which later statements may share. */
+export function saveSettlements(tx: Transaction, settlements: Settlement[]): Promise<unknown> {
+  const all = <Part extends keyof Settlement>(part: Part): Settlement[Part] =>
+    ([] as unknown[]).concat(...settlements.map((settlement) => settlement[part])) as Settlement[Part];
+  const removals = settlements.flatMap(({ removed }) =>
+    [0, 1].flatMap((retrying) => {
+      const positions = removed.filter((row) => row.retrying === retrying).map(({ position }) => position);
+      if (positions.length === 0) return [];
+      return tx.query(sql`
+        delete from waiting_deliveries where endpoint_key = ${removed[0]?.endpoint_key}
+          and retrying = ${retrying} and ${atPositions(tx, positions)}`);
+    }),
+  );
+  return Promise.all([
+    ...removals,
+    tx.insertMany('waiting_deliveries', all('waiting')),
+    tx.insertMany('finished_deliveries', all('finished')),
+    tx.insertMany('attempts', all('attempts')),
+  ]);
+}
+
+export interface CandidateQuery {
+  /** The most to read of each kind. */
+  limit: number;
+  /** The positions that are leased. */
+  leased: number[];
+  testsOnly: boolean;
+  now: number;
+}
+
+/**
+ * What might be sent to an endpoint next: its tests, its oldest first attempts, its due retries and the next retry to
+ * fall due. For an ordered endpoint: its tests, and the earliest of each other kind. Each is a short read of an index,
+ * whatever the backlog.
+ */
+export function readCandidates(
+  tx: Transaction,
+  endpoint: EndpointRow,
+  { limit, leased, testsOnly, now }: CandidateQuery,
+): Promise<WaitingRow[]> {
+  // A limit that is a bare parameter makes SQLite plan the statement again at each run.
+  const first = (count: number, where: RawBuilder<unknown>, order: string): RawBuilder<unknown> => sql`
+    select * from (select * from waiting_deliveries where endpoint_key = ${endpoint.key} and ${where}
+      order by ${sql.raw(order)} limit ${count} + 0) as kind`;
+  const isFree = sql`not (${tx.oneOf('position', leased)})`;
+  const byDueTime = 'resumed_at, due_at, position';
+  const kinds = [first(limit, sql`is_test = 1 and ${isFree}`, 'position')];
+  if (!testsOnly && endpoint.ordered) {
+    // An earlier event may still be in a fan-out.
+    const isComplete = sql`position < coalesce(
+      (select min(first_position) from fan_outs where account_id = ${endpoint.account_id}), ${sql.lit(Number.MAX_SAFE_INTEGER)})`;
+    kinds.push(
+      first(1, sql`retrying = 0 and is_test = 0 and ${isComplete}`, 'position'),
+      first(1, sql`retrying = 1 and ${isComplete}`, 'position'),
+    );
+  } else if (!testsOnly) {
+    kinds.push(
+      first(limit, sql`retrying = 0 and is_test = 0 and ${isFree}`, 'position'),
+      first(
+        limit,
+        sql`retrying = 1 and (resumed_at, due_at) <= (${endpoint.resumed_at}, ${now}) and ${isFree}`,
+        byDueTime,
+      ),
+      first(1, sql`retrying = 1 and (resumed_at, due_at) > (${endpoint.resumed_at}, ${now})`, byDueTime),
+    );
+  }
+  return tx.query(sql<WaitingRow>`${sql.join(kinds, sql` union all `)}`);
+}
+
+export function setLinkExpiry(tx: Transaction, key: number, positions: number[], expiresAt: number): Promise<unknown> {
+  return tx.query(sql`
+    update waiting_deliveries set link_expires_at = ${expiresAt}
+    where endpoint_key = ${key} and retrying in (0, 1) and ${atPositions(tx, positions)}`);
+}
+
+export async function bringForward({ db }: Transaction, key: number, position: number, now: number): Promise<void> {
+  await db
+    .updateTable('waiting_deliveries')
+    .set({ due_at: now })
+    .where((where) => where.and({ endpoint_key: key, retrying: 1, position }))
+    .where('due_at', '>', now)
+    .execute();
+}
+
+export interface DueEndpoint {
+  key: number;
+  accountId: string;
+  /** When its longest-waiting delivery fell due. For an ordered endpoint this may be yet to come. */
+  dueAt: number;
+}
+
+/**
+ * The endpoints that may have something to send, longest waiting first. It hops from one endpoint to the next in the
+ * primary key, so it costs the same for a backlog of one as for a million.
+ */
+export function findDueEndpoints(reader: Reader, now: number): Promise<DueEndpoint[]> {
+  const head = (value: string, where: string, order: string): RawBuilder<unknown> =>
+    sql.raw(`(select ${value} from waiting_deliveries as head
+      where endpoint_key = endpoints.key and ${where} order by ${order} limit 1)`);
+  const retryDueAt = 'case when head.resumed_at < endpoints.resumed_at then endpoints.resumed_at else due_at end';
+  return reader.query(sql<DueEndpoint>`
+    with recursive waiting (key) as (
+      select (select endpoint_key from waiting_deliveries order by endpoint_key limit 1)
+      union all
+      select (select endpoint_key from waiting_deliveries where endpoint_key > waiting.key order by endpoint_key limit 1)
+      from waiting where waiting.key is not null
+    ), heads as materialized (
+      select endpoints.key, account_id, ordered,
+        case when status = 'active' then ${head('due_at', 'retrying = 0', 'position')}
+          else ${head('due_at', 'is_test = 1', 'position')} end as first_at,
+        case when status = 'active' then ${head(retryDueAt, 'retrying = 1', 'head.resumed_at, due_at')} end as retry_at
+      from waiting cross join endpoints where endpoints.key = waiting.key and status != 'deleted' and held = 0
+    )
+    select key, account_id as "accountId",
+      case when first_at is null or retry_at < first_at then retry_at else first_at end as "dueAt"
+    from heads where first_at is not null or retry_at <= ${now} or (retry_at is not null and ordered = 1)
+    order by 3`);
+}
+
+export async function countWaiting({ db }: Reader): Promise<number> {
+  const { count } = await db
+    .selectFrom('waiting_deliveries')
+    .select(({ fn }) => fn.countAll<number>().as('count'))
+    .executeTakeFirstOrThrow();
+  return count;
+}

@@ -1,0 +1,142 @@
+// What the sweep reads and removes.
+import { sql } from 'kysely';
+import type { Reader, Transaction } from '../../platform/database/index.js';
+import { atPositions } from './positions.js';
+import { DELIVERY_COLUMNS, type EndpointRow, type EventRow } from './tables.js';
+
+export type OldEvent = Pick<EventRow, 'id' | 'account_id' | 'position' | 'created_at'>;
+
+export interface Referrer {
+  endpoint_key: number;
+  position: number;
+  finished: number;
+  /** When it finished, or else when its round started. */
+  since: number;
+}
+
+/** Ids sort by age, so the old events are the start of the primary key and need no index of their own. */
+export const oldestEvents = ({ db }: Reader, afterId: string, limit: number): Promise<OldEvent[]> =>
+  db
+    .selectFrom('events')
+    .select(['id', 'account_id', 'position', 'created_at'])
+    .where('id', '>', afterId)
+    .orderBy('id')
+    .limit(limit)
+    .execute();
+
+/** Deleted endpoints included. */
+export async function allEndpointKeys({ db }: Reader, accountId: string): Promise<number[]> {
+  const rows = await db.selectFrom('endpoints').select('key').where('account_id', '=', accountId).execute();
+  return rows.map(({ key }) => key);
+}
+
+/** These endpoints' deliveries of the events at these positions, which lie close together. */
+export async function referrers(reader: Reader, keys: number[], positions: number[]): Promise<Referrer[]> {
+  const wanted = new Set(positions);
+  const within = sql`${reader.oneOf('endpoint_key', keys)}
+    and position between ${Math.min(...positions)} and ${Math.max(...positions)}`;
+  const { rows } = await sql<Referrer>`
+    select endpoint_key, position, 0 as finished, round_started_at as since
+      from waiting_deliveries where retrying in (0, 1) and ${within}
+    union all select endpoint_key, position, 1, finished_at from finished_deliveries where failed in (0, 1) and ${within}`.execute(
+    reader.db,
+  );
+  return rows.filter(({ position }) => wanted.has(position));
+}
+
+/** Fails those of the waiting deliveries whose round started before the cutoff. Needs the endpoint's lock. */
+export function giveUp(
+  tx: Transaction,
+  key: number,
+  positions: number[],
+  { cutoff, now, reason }: { cutoff: number; now: number; reason: string },
+): Promise<unknown> {
+  const held = sql`
+    from waiting_deliveries where endpoint_key = ${key} and retrying in (0, 1)
+      and ${atPositions(tx, positions)} and round_started_at < ${cutoff}`;
+  return Promise.all([
+    tx.query(sql`
+      insert into finished_deliveries (${sql.raw(DELIVERY_COLUMNS)}, failed, finished_at, error)
+      select ${sql.raw(DELIVERY_COLUMNS)}, 1, cast(${now} as bigint), cast(${reason} as text) ${held}`),
+    tx.query(sql`delete ${held}`),
+  ]);
+}
+
+/** Removes those of the deliveries that finished before the cutoff, with their attempts. Returns their positions. */
+export async function dropFinished(
+  tx: Transaction,
+  key: number,
+  positions: number[],
+  cutoff: number,
+): Promise<number[]> {
+  const expired = sql`
+    from finished_deliveries where endpoint_key = ${key} and failed in (0, 1)
+      and ${atPositions(tx, positions)} and finished_at < ${cutoff}`;
+  const [, dropped] = await Promise.all([
+    tx.query(
+      sql`delete from attempts where endpoint_key = ${key} and ${atPositions(tx, positions)} and position in (select position ${expired})`,
+    ),
+    tx.query(sql<{ position: number }>`delete ${expired} returning position`),
+  ]);
+  return dropped.map(({ position }) => position);
+}
+
+/** Removes events of one account, and notes the latest of each feed: a reader who is before it has missed something. */
+export async function dropEvents(tx: Transaction, accountId: string, ids: string[]): Promise<void> {
+  const dropped = await tx.db
+    .deleteFrom('events')
+    .where(tx.oneOf('id', ids))
+    .returning(['id', 'livemode', 'position', 'is_test'])
+    .execute();
+  const inFeed = dropped.filter((event) => !event.is_test).sort((a, b) => a.position - b.position);
+  for (const { id, livemode, position } of new Map(inFeed.map((event) => [event.livemode, event])).values()) {
+    const mode = livemode ? 'live' : 'test';
+    await tx.db
+      .updateTable('event_feeds')
+      .set({ [`${mode}_expired_through`]: position, [`${mode}_expired_id`]: id })
+      .where('account_id', '=', accountId)
+      .where(`${mode}_expired_through`, '<', position)
+      .execute();
+  }
+}
+
+/** Returns how many it removed. */
+export async function dropHours(tx: Transaction, cutoff: number, limit: number): Promise<number> {
+  const dropped = await tx.query(sql`
+    delete from endpoint_hours where (endpoint_id, hour) in
+      (select endpoint_id, hour from endpoint_hours where hour < ${cutoff} limit ${limit}) returning hour`);
+  return dropped.length;
+}
+
+export const deletedEndpoints = ({ db }: Reader): Promise<Pick<EndpointRow, 'id' | 'key' | 'account_id'>[]> =>
+  db.selectFrom('endpoints').select(['id', 'key', 'account_id']).where(sql<boolean>`status = 'deleted'`).execute();
+
+const PURGED = [
+  ['waiting_deliveries', 'retrying', 'position'],
+  ['finished_deliveries', 'failed', 'position'],
+  ['attempts', 'position', 'ordinal'],
+] as const;
+
+/** Removes up to `limit` rows that a deleted endpoint left, or at last the endpoint. Returns whether there is more. */
+export async function purgeEndpoint(
+  tx: Transaction,
+  { id, key }: Pick<EndpointRow, 'id' | 'key'>,
+  limit: number,
+): Promise<boolean> {
+  const { db } = tx;
+  for (const [table, ...columns] of PURGED) {
+    const ofEndpoint = sql`from ${sql.table(table)} where endpoint_key = ${key}`;
+    const rest = sql.raw(columns.join());
+    const some = await tx.query(
+      sql<Record<string, number>>`select ${rest} ${ofEndpoint} order by ${rest} limit ${limit}`,
+    );
+    const last = some.at(-1);
+    if (!last) continue;
+    await tx.query(sql`delete ${ofEndpoint} and (${rest}) <= (${sql.join(columns.map((column) => last[column]))})`);
+    return true;
+  }
+  await db.deleteFrom('endpoint_hours').where('endpoint_id', '=', id).execute();
+  await db.deleteFrom('endpoint_addresses').where('endpoint_key', '=', key).execute();
+  await db.deleteFrom('endpoints').where('id', '=', id).execute();
+  return false;
+}
