@@ -1,11 +1,8 @@
 // Times what an endpoint's page reads, with a thousand deliveries stored and with a million.
 // Usage: node bench/history.mjs [sqlite] [postgres]
 
-import { join } from 'node:path';
-import Sqlite from 'better-sqlite3';
-import pg from 'pg';
 import { buildServer } from '../scripts/build-server.mjs';
-import { startPaperhook } from './support/paperhook.mjs';
+import { insertSeries, runSql, startPaperhook } from './support/paperhook.mjs';
 import { scoped } from './support/processes.mjs';
 import { percentile } from './support/report.mjs';
 
@@ -15,53 +12,50 @@ const HOUR = 3_600_000;
 /** The oldest 25 rows differ from all others in type and status, which is the worst case for a filter. */
 const rare = (value, usual) => `case when n <= 25 then ${value} else ${usual} end`;
 
-function seedSql(shape, endpointId, size) {
+function seedSql(shape, size) {
   const now = Date.now();
-  const series = (last) =>
-    `with recursive numbers(n) as (select 1 union all select n + 1 from numbers where n < ${last})`;
-  const insert = (table, values, last = size) =>
-    `${series(last)} insert into ${table} (${Object.keys(values)}) select ${Object.values(values)} from numbers;`;
-  const id = `'dlv_0000000000000000' || (10000000 + n) || '0'`;
+  const endpoint = (column) => `(select ${column} from endpoints)`;
   const tried = { finished: 1, pending: rare(1, 0), retrying: rare(0, 1) }[shape];
+  const type = rare("'order.lost'", "'order.paid'");
+  const common = { position: 'n', livemode: 1, is_test: 0 };
+  const event = { ...common, id: "'evt_0000000000000000' || (10000000 + n)", type, data: "'{}'", created_at: now };
   const delivery = {
-    id,
-    endpoint_id: `'${endpointId}'`,
-    position: 'n',
-    event_type: rare("'order.lost'", "'order.paid'"),
-    is_test: 0,
+    ...common,
+    endpoint_key: endpoint('key'),
+    event_type: type,
     attempt_count: tried,
     logged_attempts: tried,
-    created_at: now,
   };
+  const attempt = { is_replay: 0, started_at: now, duration_ms: 80, response_status: 200 };
   const hour = `${now - (now % HOUR)} - cast(n - 1 as bigint) * ${HOUR}`;
-  const attempt = { delivery_id: id, ordinal: 1, number: 1, is_replay: 0, started_at: now, duration_ms: 80 };
   return [
+    insertSeries('events', size, { ...event, account_id: endpoint('account_id') }),
     shape === 'finished'
-      ? insert('finished_deliveries', { ...delivery, status: rare("'failed'", "'success'"), finished_at: now })
-      : insert('pending_deliveries', {
+      ? insertSeries('finished_deliveries', size, { ...delivery, ...attempt, failed: rare(1, 0), finished_at: now })
+      : insertSeries('waiting_deliveries', size, {
           ...delivery,
+          retrying: tried,
+          size: 2,
           due_at: now + 24 * HOUR,
-          is_replay: 0,
-          replay_wanted: 0,
           round_started_at: now,
         }),
-    shape === 'pending'
-      ? ''
-      : insert('attempts', { ...attempt, request_headers: "'{}'", link_expires_at: now, response_status: 200 }),
-    insert(
-      'endpoint_hours',
-      { endpoint_id: delivery.endpoint_id, hour, successes: Math.ceil(size / 720), failures: 0, duration_ms: 80 },
-      720,
-    ),
+    shape === 'retrying'
+      ? insertSeries('attempts', size, {
+          ...attempt,
+          endpoint_key: endpoint('key'),
+          position: 'n',
+          ordinal: 1,
+          number: 1,
+        })
+      : '',
+    insertSeries('endpoint_hours', 720, {
+      endpoint_id: endpoint('id'),
+      hour,
+      successes: Math.ceil(size / 720),
+      failures: 0,
+      duration_ms: 80,
+    }),
   ].join('\n');
-}
-
-/** It runs no ANALYZE, since a backlog can build up between two of them. */
-async function runSql({ PAPERHOOK_DATABASE_URL, PAPERHOOK_DATA_DIR }, sql) {
-  if (!PAPERHOOK_DATABASE_URL) return new Sqlite(join(PAPERHOOK_DATA_DIR, 'paperhook.db')).exec(sql).close();
-  const client = new pg.Client(PAPERHOOK_DATABASE_URL);
-  await client.connect();
-  await client.query(sql).finally(() => client.end());
 }
 
 /** Gives a function that reads one view and answers with its number of rows. */
@@ -69,7 +63,7 @@ async function startSeeded(defer, database, shape, size) {
   const { call, addEndpoint, env } = await startPaperhook(defer, database);
   const { id } = await addEndpoint('http://127.0.0.1/never-sent-to');
   await call(`/v1/webhooks/${id}`, { status: 'disabled' }, 'PATCH');
-  await runSql(env, seedSql(shape, id, size));
+  await runSql(env, seedSql(shape, size));
   return async (path) => (await call(`/v1/webhooks/${id}/${path}`, undefined, 'GET')).data.length;
 }
 

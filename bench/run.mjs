@@ -10,11 +10,24 @@ if (!succeeds('redis-server', ['--version']) && !(hasApt() && aptInstall(['redis
   process.exit(1);
 }
 
-const { batches, singles } = await import('./scenarios/delivery-rate.mjs');
-const { latency } = await import('./scenarios/latency.mjs');
+const { batches, singles, idempotent } = await import('./scenarios/delivery-rate.mjs');
+const { latency, slowDisk } = await import('./scenarios/latency.mjs');
 const { renders } = await import('./scenarios/render-rate.mjs');
 const { growth, footprint } = await import('./scenarios/growth.mjs');
-const scenarios = { batches, singles, latency, renders, growth, footprint };
+const { neighbours } = await import('./scenarios/neighbours.mjs');
+const { storage } = await import('./scenarios/storage.mjs');
+const scenarios = {
+  batches,
+  singles,
+  idempotent,
+  latency,
+  'slow-disk': slowDisk,
+  neighbours,
+  renders,
+  growth,
+  footprint,
+  storage,
+};
 
 const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(scenarios);
 if (!names.every((name) => name in scenarios)) {

@@ -1,4 +1,6 @@
+import { randomUUID } from 'node:crypto';
 import { freePort } from '../../test/support/postgres-server.mjs';
+import { startDelayRelay } from '../support/delay-relay.mjs';
 import { apiClient, publishInBatches, publishOneByOne } from '../support/load.mjs';
 import { postgresUrl, startPaperhook } from '../support/paperhook.mjs';
 import { scoped, startProgram, startScript, temporaryFolder } from '../support/processes.mjs';
@@ -45,10 +47,10 @@ const systems = {
   postgres: paperhookOn('postgres'),
 };
 
-function paperhookOn(database, settings) {
+function paperhookOn(database) {
   return async (defer, receiverUrl, publish) => {
     const { call, addEndpoint } = await startPaperhook(defer, database);
-    await addEndpoint(receiverUrl, settings);
+    await addEndpoint(receiverUrl);
     return (count) => publish(call, count);
   };
 }
@@ -70,10 +72,8 @@ export async function batches() {
     '(c) graphile-worker on PostgreSQL': rate(systems.graphile),
     'Paperhook on SQLite': rate(systems.sqlite),
     'Paperhook on PostgreSQL': rate(systems.postgres),
-    'Paperhook on SQLite, default max_in_flight': rate(paperhookOn('sqlite', { max_in_flight: 32 })),
-    'Paperhook on PostgreSQL, default max_in_flight': rate(paperhookOn('postgres', { max_in_flight: 32 })),
   });
-  judge('SQLite / (b)', sqlite / b, { atLeast: 1.5 });
+  judge('SQLite / (b)', sqlite / b, { atLeast: 2 });
   judge('SQLite / (a)', sqlite / a, { atLeast: 0.4 });
   judge('PostgreSQL / (c)', postgres / c, { atLeast: 1 });
 }
@@ -86,4 +86,23 @@ export async function singles() {
     'Paperhook on PostgreSQL': rate(systems.postgres),
   });
   judge('SQLite / (b)', sqlite / b, { atLeast: 1.2 });
+}
+
+/** Single calls with and without an `Idempotency-Key`, with PostgreSQL as far away as in a cloud. */
+export async function idempotent() {
+  const distant = (headers) => async (defer, receiverUrl) => {
+    const { url } = await startDelayRelay(defer, await postgresUrl(defer), 1);
+    const { call, addEndpoint } = await startPaperhook(defer, 'postgres', { PAPERHOOK_DATABASE_URL: url });
+    await addEndpoint(receiverUrl);
+    return (count) => publishOneByOne(call, count, headers);
+  };
+  const [without, withKey] = await medians('events/s', {
+    'Without a key': rateOf(distant(), undefined, 24_000),
+    'With a key': rateOf(
+      distant(() => ({ 'idempotency-key': randomUUID() })),
+      undefined,
+      24_000,
+    ),
+  });
+  judge('With / without', withKey / without, { atLeast: 0.7 });
 }

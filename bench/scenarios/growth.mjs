@@ -1,6 +1,5 @@
-import { readFileSync } from 'node:fs';
 import { publishInBatches } from '../support/load.mjs';
-import { startPaperhook } from '../support/paperhook.mjs';
+import { peakMegabytes, startPaperhook } from '../support/paperhook.mjs';
 import { scoped } from '../support/processes.mjs';
 import { startReceiver } from '../support/receiver.mjs';
 import { judge, medians } from '../support/report.mjs';
@@ -27,10 +26,6 @@ export const growth = () =>
     judge('1,000 endpoints / one', spread / small, { atLeast: 0.6 });
   });
 
-/** The most that the process has ever had resident. Linux only. */
-const peakMegabytes = (pid) =>
-  (Number(/VmHWM:\s+(\d+)/.exec(readFileSync(`/proc/${pid}/status`, 'utf8'))[1]) * 1024) / 1e6;
-
 export async function footprint() {
   const [start] = await medians('ms', {
     'Start to ready': () => scoped(async (defer) => (await startPaperhook(defer)).startMs),
@@ -41,8 +36,7 @@ export async function footprint() {
       scoped(async (defer) => {
         const { hangingUrl } = await startReceiver(defer);
         const { call, addEndpoint, pid } = await startPaperhook(defer);
-        for (let n = 0; n < 10; n += 1)
-          await addEndpoint(`${hangingUrl}/${n}`, { events: [`order.${n}`], max_in_flight: 32 });
+        for (let n = 0; n < 10; n += 1) await addEndpoint(`${hangingUrl}/${n}`, { events: [`order.${n}`] });
         await publishInBatches(call, 1_000_000, (n) => `order.${n % 10}`);
         return peakMegabytes(pid);
       }),

@@ -1,35 +1,29 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { renderJob } from '../support/invoice.mjs';
-import { DATA, publishInBatches } from '../support/load.mjs';
+import { DATA, publishInBatches, timeSteadily } from '../support/load.mjs';
 import { startPaperhook } from '../support/paperhook.mjs';
 import { scoped } from '../support/processes.mjs';
 import { startReceiver } from '../support/receiver.mjs';
 import { judge, medians, percentile } from '../support/report.mjs';
+import { slowDiskEnv } from '../support/slow-disk.mjs';
 
 const PER_SECOND = 200;
 /** Longer than the 15 s timeout, so that the hanging requests all fail and are replaced while we measure. */
 const SECONDS = 25;
 
-/** On a fixed timetable, whatever the answers do, so that a stall is charged to every event that it delays. */
-async function publishSteadily(call, count) {
-  const start = performance.now();
-  const answers = [];
-  for (let n = 0; n < count; n += 1) {
-    const early = start + (n * 1000) / PER_SECOND - performance.now();
-    if (early > 0) await sleep(early);
-    answers.push(
-      call('/v1/events', `{"type":"timed","data":{"sent_at":"${process.hrtime.bigint()}","order":${DATA}}}`),
-    );
-  }
-  await Promise.all(answers);
-}
+/** On a fixed timetable, so that a stall is charged to every event that it delays. */
+const publishSteadily = (call, count) =>
+  timeSteadily(
+    PER_SECOND,
+    (n) => n === count,
+    () => call('/v1/events', `{"type":"timed","data":{"sent_at":"${process.hrtime.bigint()}","order":${DATA}}}`),
+  );
 
 /** `disturb` may return a check that its disturbance lasted to the end. */
 const p99Beside = (disturb) => () =>
   scoped(async (defer) => {
     const receiver = await startReceiver(defer);
     const paperhook = await startPaperhook(defer);
-    await paperhook.addEndpoint(`${receiver.url}/timed`, { events: ['timed'], max_in_flight: 32 });
+    await paperhook.addEndpoint(`${receiver.url}/timed`, { events: ['timed'] });
     const measure = (seconds) =>
       receiver.measure(seconds * PER_SECOND, () => publishSteadily(paperhook.call, seconds * PER_SECOND));
     await measure(2);
@@ -40,7 +34,7 @@ const p99Beside = (disturb) => () =>
   });
 
 async function hangingEndpoints({ call, addEndpoint }, { hangingUrl }) {
-  for (let n = 0; n < 100; n += 1) await addEndpoint(`${hangingUrl}/${n}`, { events: ['stuck'], max_in_flight: 32 });
+  for (let n = 0; n < 100; n += 1) await addEndpoint(`${hangingUrl}/${n}`, { events: ['stuck'] });
   await publishInBatches(call, 1000, () => 'stuck');
 }
 
@@ -60,4 +54,33 @@ export async function latency() {
   });
   judge('Idle, ms', idle, { under: 25 });
   judge('Beside hanging endpoints, ms', hanging, { under: 2 * idle + 10 });
+}
+
+/** The server's thread must stay free while a commit waits for the disk. */
+export async function slowDisk() {
+  const healthBeside = (syncMs) => () =>
+    scoped(async (defer) => {
+      const { url } = await startReceiver(defer);
+      const { call, addEndpoint } = await startPaperhook(defer, 'sqlite', syncMs ? slowDiskEnv(defer, syncMs) : {});
+      await addEndpoint(url);
+      const [times] = await Promise.all([
+        // A rate that shares no factor with the other, so that the calls meet every moment of a commit.
+        timeSteadily(
+          97,
+          (n) => n === 970,
+          () => call('/healthz', undefined, 'GET'),
+        ),
+        timeSteadily(
+          50,
+          (n) => n === 500,
+          () => call('/v1/events', `{"type":"order.paid","data":${DATA}}`),
+        ),
+      ]);
+      return percentile(times, 0.5);
+    });
+  const [fast, slow] = await medians('ms for GET /healthz', {
+    "This machine's disk": healthBeside(0),
+    'Each sync 10 ms longer': healthBeside(10),
+  });
+  judge('Slow disk / fast', slow / fast, { under: 1.5 });
 }

@@ -1,4 +1,4 @@
-// Counts distinct deliveries on one port, and never answers on another.
+// Counts distinct deliveries on one port. On another it answers /slow after 12 seconds, and all else never.
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 
@@ -21,7 +21,10 @@ const answering = createServer((request, response) => {
     if (seen.size < seen.add(request.headers['webhook-id']).size && seen.size === wanted) process.send({ latencies });
   });
 });
-const hanging = createServer((request) => request.resume());
+const hanging = createServer((request, response) => {
+  request.resume();
+  if (request.url === '/slow') setTimeout(() => response.end(), 12_000);
+});
 
 process.on('message', ({ expect }) => {
   [seen, latencies, wanted] = [new Set(), [], expect];
