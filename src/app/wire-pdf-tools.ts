@@ -24,7 +24,14 @@ export function wirePdfTools(platform: Platform, settings: Settings, teardown: T
   const { outbound, log, limits, scratchDir } = platform;
   // Enough for every task that can run at once, so that a task which has started never waits for a process.
   const concurrency = capacityOf(settings.concurrency);
-  const renderer = createRenderer({ outbound, log, browserPath: settings.browser, scratchDir, concurrency });
+  const renderer = createRenderer({
+    outbound,
+    log,
+    browserPath: settings.browser,
+    scratchDir,
+    concurrency,
+    memoryLimitBytes: limits.jobMemoryBytes,
+  });
   const runnerOf = (size: number): ToolRunner =>
     createToolRunner({
       printHtml: (request, within) => renderer.render(request, within),

@@ -1,4 +1,3 @@
-import { writeFile } from 'node:fs/promises';
 import { buffer } from 'node:stream/consumers';
 import { checkSealIdentity, type RunRequest } from '../../pdf/index.js';
 import { SECOND } from '../../platform/clock.js';
@@ -58,7 +57,7 @@ export async function makeFinishedFiles(
     const html = writeCertificate({ ...facts, signedSha256: signed.sha256, sealedAt: time.getTime() });
     // In the last run's folder, so that it goes with that.
     const printed = `${path}.certificate`;
-    await writeFile(printed, (await renderer.render({ html }, within)).bytes);
+    await renderer.renderToFile({ html, strict: false }, printed, within);
     return { signed, certificate: await sealed(printed, `Certificate of signature request ${request.id}`) };
   } finally {
     await Promise.allSettled(cleanUps.map((cleanUp) => cleanUp()));

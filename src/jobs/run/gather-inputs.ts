@@ -42,8 +42,8 @@ export async function gatherInputs(workspace: Workspace, inputs: StoredInput[]):
       return { name: nameInUrl(url), path };
     }
     if (template_id !== undefined) {
-      const { name, bytes } = await renderDocument(workspace, { template_id, data });
-      return { name, path: await workspace.write(bytes) };
+      const { name, path } = await renderDocument(workspace, { template_id, data });
+      return { name, path };
     }
     const { name, key } = await findStoredInput(context, ownerOf(job), input, `inputs[${index}]`);
     return { name, path: await workspace.borrow(key) };

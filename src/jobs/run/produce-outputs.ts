@@ -5,7 +5,7 @@ import { gatherInputs } from './gather-inputs.js';
 import { renderDocument } from './render-document.js';
 import type { Workspace } from './workspace.js';
 
-export type Output = Pick<RunOutput, 'name' | 'contentType' | 'pages'> & ({ path: string } | { bytes: Uint8Array });
+export type Output = Pick<RunOutput, 'name' | 'path' | 'contentType' | 'pages'>;
 
 export const PDF = 'application/pdf';
 
@@ -13,9 +13,8 @@ export async function produceOutputs(workspace: Workspace, request: JobRequest):
   const { context, job } = workspace;
   const isTest = await context.quotas.marksAsTest(context.database, ownerOf(job));
   if (job.tool === 'render') {
-    const { name, bytes, pages } = await renderDocument(workspace, request.options);
-    if (!isTest) return [{ name, bytes, pages, contentType: PDF }];
-    return [await markAsTest(workspace, { name, path: await workspace.write(bytes) })];
+    const { name, path, pages } = await renderDocument(workspace, request.options);
+    return [isTest ? await markAsTest(workspace, { name, path }) : { name, path, pages, contentType: PDF }];
   }
   const inputs = await gatherInputs(workspace, request.inputs);
   return isTest

@@ -6,10 +6,11 @@ import type { Workspace } from './workspace.js';
 export async function renderDocument(
   workspace: Workspace,
   options: JobRequest['options'],
-): Promise<{ name: string; bytes: Uint8Array; pages: number }> {
+): Promise<{ name: string; path: string; pages: number }> {
   const request = await fillTemplate(workspace, options);
   const { renderer } = workspace.context;
-  const { bytes, pages, warnings } = await workspace.timed((limit) => renderer.render(request, limit));
+  const path = workspace.newPath();
+  const { pages, warnings } = await workspace.timed((limit) => renderer.renderToFile(request, path, limit));
   workspace.warn(warnings);
-  return { name: `${cleanFileName((request.filename ?? '').replace(/\.pdf$/i, ''), 'document')}.pdf`, bytes, pages };
+  return { name: `${cleanFileName((request.filename ?? '').replace(/\.pdf$/i, ''), 'document')}.pdf`, path, pages };
 }

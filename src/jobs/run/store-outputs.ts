@@ -15,7 +15,7 @@ export async function storeOutputs(workspace: Workspace, outputs: Output[], save
   const { database, documents, files } = context;
   const written: string[] = [];
   const put = async (output: Output): Promise<StoredFile> => {
-    const file = await files.put('bytes' in output ? output.bytes : output);
+    const file = await files.put(output);
     written.push(file.key);
     return file;
   };

@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { rm, writeFile } from 'node:fs/promises';
+import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { RunInput, RunResult, ToolName } from '../../pdf/index.js';
 import { SECOND } from '../../platform/clock.js';
@@ -46,12 +46,6 @@ export class Workspace {
   newPath(): string {
     const path = join(this.context.scratchDir, randomUUID());
     this.#cleanUps.push(() => rm(path, { force: true }));
-    return path;
-  }
-
-  async write(bytes: Uint8Array): Promise<string> {
-    const path = this.newPath();
-    await writeFile(path, bytes, { mode: 0o600 });
     return path;
   }
 

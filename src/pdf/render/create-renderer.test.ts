@@ -21,12 +21,21 @@ afterEach(async () => {
 
 const render = (html, limits = {}) => renderer.render({ html }, { timeoutMs: 120_000, ...limits });
 const textOf = async (html) => pdfText((await render(html)).bytes).trim();
-const browser = (type = '') => descendants(process.pid, type);
+const browser = (type = '--headless') => descendants(process.pid, type);
 const patiently = { timeout: 60_000 };
+/** Killing one of a browser's processes may already have ended the next. */
+function killIfRunning(pid) {
+  try {
+    process.kill(pid, 'SIGKILL');
+  } catch {}
+}
 /** A tag whose first request is never answered, and a promise of that request. */
 function gate(path) {
   const reached = new Promise((resolve) => {
-    site.routes[path] = () => resolve(delete site.routes[path]);
+    site.routes[path] = () => {
+      site.routes[path] = '/* answered */';
+      resolve(path);
+    };
   });
   return { tag: `<link rel=stylesheet href="${site.url}${path}">`, reached };
 }
@@ -55,7 +64,8 @@ test('cancelling ends a running render and one that waits for its turn', async (
 
 describe.runIf(process.platform === 'linux')("the browser's processes", () => {
   test.each([
-    ['the browser is', ''],
+    ['their browsers are', '--remote-debugging-pipe'],
+    ['their drivers are', 'render/child.js'],
     ['their tabs are', '--type=renderer'],
   ])('jobs finish though %s killed', async (_name, type) => {
     const gates = [gate('/1'), gate('/2')];
@@ -65,15 +75,53 @@ describe.runIf(process.platform === 'linux')("the browser's processes", () => {
       textOf('three'),
     ]);
     await Promise.all(gates.map(({ reached }) => reached));
-    for (const pid of type ? browser(type) : browser().slice(0, 1)) process.kill(pid, 'SIGKILL');
+    for (const pid of browser(type)) killIfRunning(pid);
     expect(await texts).toEqual(['one', 'two', 'three']);
   });
 
-  test('a document at which the browser dies every time fails alone', async () => {
-    site.routes['/fatal'] = () => process.kill(browser()[0], 'SIGKILL');
-    const fatal = render(`<img src="${site.url}/fatal">`).catch((error) => error);
-    expect(await Promise.all(['a', 'b', 'c', 'd'].map(textOf))).toEqual(['a', 'b', 'c', 'd']);
-    expect(await fatal).toMatchObject({ code: 'browser_crashed' });
+  test('a document at which the browser dies every time fails, and the next is printed', async () => {
+    site.routes['/fatal'] = () => browser('--type=renderer').forEach(killIfRunning);
+    await expect(render(`<img src="${site.url}/fatal">`)).rejects.toMatchObject({ code: 'browser_crashed' });
+    expect(await textOf('after')).toBe('after');
+  });
+
+  test.each([
+    ['a long table', `<table>${'<tr><td>a<td>b<td>c<td>d<td>e<td>f'.repeat(20_000)}`],
+    ["a script's arrays", '<script>for (const kept = [];;) kept.push(new Uint8Array(1e7).fill(1))</script>'],
+    ["a script's heap", '<script>for (const kept = [];;) kept.push(Array(1e5).fill(0.5))</script>'],
+  ])('%s past the memory limit fails, and its neighbour is not even started again', async (_name, html) => {
+    await renderer.close();
+    renderer = createTestRenderer({ memoryLimitBytes: 300 * 2 ** 20 });
+    const asked = [];
+    const reached = new Promise((resolve) => {
+      site.routes['/held.css'] = (_, response) => resolve(asked.push(response));
+    });
+    const neighbour = renderer.render(
+      { html: `<link rel=stylesheet href="${site.url}/held.css">fine` },
+      { timeoutMs: 120_000 },
+    );
+    await reached;
+    await expect(render(html)).rejects.toMatchObject({
+      code: 'out_of_memory',
+      message: expect.stringContaining('300 MiB'),
+    });
+    asked[0].end();
+    expect(pdfText((await neighbour).bytes).trim()).toBe('fine');
+    expect(asked).toHaveLength(1);
+  });
+
+  test('a cancelled page has stopped running when its render rejects', async () => {
+    const cancel = new AbortController();
+    const { tag, reached } = gate('/1');
+    const rendering = render(`<script>fetch('${site.url}/1'); setTimeout(() => { for (;;); }, 100)</script>${tag}`, {
+      signal: cancel.signal,
+    }).catch((error) => error);
+    await reached;
+    const [driver] = browser('render/child.js');
+    const started = descendants(driver);
+    cancel.abort('cancelled');
+    expect([await rendering, isRunning(driver)]).toEqual(['cancelled', false]);
+    await expect.poll(() => started.filter(isRunning), patiently).toEqual([]);
   });
 
   test('their number and memory level off over 500 renders', async () => {

@@ -1,17 +1,17 @@
-import { pipeline, type Readable } from 'node:stream';
-import { createBrotliDecompress, createUnzip } from 'node:zlib';
-import type { Outbound } from '../../platform/outbound/index.js';
-import type { Answer, PausedRequest } from './tab.js';
+import { setMaxListeners } from 'node:events';
+import { AddressRefusedError, describeFailure, type Outbound } from '../../platform/outbound/index.js';
+import { createTurns } from '../../platform/turns.js';
+import type { Answer, Fetched, ResourceRequest } from './messages.js';
 
 /** A resource was not loaded, for the reason in the message. */
-export class ResourceError extends Error {}
+class ResourceError extends Error {}
 
 /** What is left of the bytes that one document may load. */
-export type Allowance = { bytes: number };
+type Allowance = { bytes: number };
 
 const maxResourceMiB = 32;
 const maxDocumentMiB = 128;
-export const newAllowance = (): Allowance => ({ bytes: maxDocumentMiB * 2 ** 20 });
+const maxInFlight = 16;
 
 const notForwarded =
   /^(host|connection|keep-alive|upgrade|expect|te|transfer-encoding|content-length|accept-encoding)$/i;
@@ -19,29 +19,18 @@ const notForwarded =
 const notReturned =
   /^(connection|transfer-encoding|content-(length|encoding)|cache-control|expires|alt-svc|strict-transport-security|nel|report-to|reporting-endpoints)$/;
 
-function decoded(body: Readable, encoding: string): Readable {
-  if (!/^(gzip|x-gzip|deflate|br)$/i.test(encoding)) return body;
-  // The reader sees any error, as the pipeline destroys its last stream with it.
-  return pipeline(body, /^br$/i.test(encoding) ? createBrotliDecompress() : createUnzip(), () => {});
-}
-
 /** One hop through the guard. A redirect goes back to the browser, whose next request comes here again. */
-export async function fetchResource(
+async function fetchResource(
   outbound: Outbound,
-  { url, method, headers, postDataEntries }: PausedRequest['request'],
+  { url, method, headers, body }: ResourceRequest,
   allowance: Allowance,
   signal: AbortSignal,
 ): Promise<Answer> {
   const forwarded = Object.entries(headers).filter(([name]) => !notForwarded.test(name));
-  const response = await outbound.request(url, {
-    method,
-    headers: { ...Object.fromEntries(forwarded), 'accept-encoding': 'gzip, br' },
-    body: postDataEntries && Buffer.concat(postDataEntries.map(({ bytes = '' }) => Buffer.from(bytes, 'base64'))),
-    signal,
-  });
+  const response = await outbound.request(url, { method, headers: Object.fromEntries(forwarded), body, signal });
   const chunks: Buffer[] = [];
   let size = 0;
-  for await (const chunk of decoded(response.body, String(response.headers['content-encoding']))) {
+  for await (const chunk of response.body) {
     size += chunk.length;
     allowance.bytes -= chunk.length;
     if (size > maxResourceMiB * 2 ** 20) throw new ResourceError(`it is larger than ${maxResourceMiB} MiB`);
@@ -56,4 +45,36 @@ export async function fetchResource(
     headers: [...returned, ['cache-control', 'no-store']],
     body: Buffer.concat(chunks),
   };
+}
+
+/** Fetches for one document, within its limits, until `ended` is aborted. The browser's process has no network of its own. */
+export function createResourceFetcher(
+  outbound: Outbound,
+  timeoutMs: number,
+  ended: AbortSignal,
+): (request: ResourceRequest) => Promise<Fetched> {
+  const allowance = { bytes: maxDocumentMiB * 2 ** 20 };
+  const turns = createTurns(maxInFlight);
+  setMaxListeners(0, ended);
+
+  async function fetchInTime(request: ResourceRequest): Promise<Answer> {
+    const limit = new AbortController();
+    const cutOff = (): void => limit.abort();
+    const timer = setTimeout(cutOff, timeoutMs);
+    ended.addEventListener('abort', cutOff);
+    try {
+      return await fetchResource(outbound, request, allowance, limit.signal);
+    } catch (error) {
+      throw limit.signal.aborted ? new ResourceError(`it took longer than ${timeoutMs / 1000} s`) : error;
+    } finally {
+      clearTimeout(timer);
+      ended.removeEventListener('abort', cutOff);
+    }
+  }
+
+  return (request) =>
+    turns(ended, () => fetchInTime(request)).catch((error) => ({
+      reason: error instanceof ResourceError ? error.message : describeFailure(error),
+      refused: error instanceof AddressRefusedError,
+    }));
 }

@@ -4,6 +4,7 @@ import { findPaper, papers, toPoints, toSides } from './lengths.js';
 const formats = Object.keys(papers).join(', ');
 const lengthAdvice = 'Give a length in mm, cm, in, pt or px, such as "20mm"';
 const marginAdvice = `${lengthAdvice}; up to four as in CSS, such as "20mm 15mm"; or {top, right, bottom, left}`;
+const scaleAdvice = 'Give a number from 0.1 to 2, such as 0.8 for 80%';
 const waitAdvice = 'Give a CSS selector, such as "#chart svg", or up to 60000 milliseconds';
 
 const length = z
@@ -11,10 +12,28 @@ const length = z
   .refine((value) => toPoints(value) !== undefined, lengthAdvice)
   .optional();
 
+/** A header is parsed and laid out again for every page, so it must stay small. */
+const marginTextLimits = [
+  { pattern: /url\(|@import|<(?:img|image|link|use|input)\b/gi, limit: 1000, what: 'images, fonts and style sheets' },
+  { pattern: /<[a-z]/gi, limit: 10_000, what: 'elements' },
+];
+
+/** Why this is too much for a header or footer, if it is. It only counts, and stops at the limit, so any thread may ask. */
+export function marginTextExcess(html: string): string | undefined {
+  for (const { pattern, limit, what } of marginTextLimits) {
+    let count = 0;
+    for (const _ of html.matchAll(pattern)) {
+      if (++count > limit) return `A header or footer may hold ${limit} ${what} at most. Move the rest to the document`;
+    }
+  }
+  return undefined;
+}
+
 const marginText = (where: string): z.ZodOptional<z.ZodString> =>
   z
     .string()
     .max(5 * 2 ** 20)
+    .refine((html) => !marginTextExcess(html), { error: ({ input }) => marginTextExcess(String(input)) })
     .optional()
     .describe(
       `HTML for the ${where} of every page. Elements of class "pageNumber", "totalPages" and "title" are filled in.`,
@@ -40,6 +59,12 @@ export const renderOptions = z.strictObject({
       'One length ("20mm"), up to four as in CSS, or {top, right, bottom, left}. A bare number counts pixels. ' +
         'By default the CSS @page margin, or else 10 mm.',
     ),
+  scale: z
+    .number(scaleAdvice)
+    .min(0.1, scaleAdvice)
+    .max(2, scaleAdvice)
+    .optional()
+    .describe('The size of the content, from 0.1 to 2. By default 1. What is still too wide is shrunk to fit.'),
   header: marginText('top'),
   footer: marginText('bottom'),
   wait_for: z

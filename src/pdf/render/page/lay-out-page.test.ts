@@ -1,38 +1,30 @@
-import { execFileSync } from 'node:child_process';
-import { readFileSync } from 'node:fs';
 import sharp from 'sharp';
 import { afterAll, expect, onTestFinished, test } from 'vitest';
-import { judge, pageCount, pagePixels, pdfInfo, pdfText, qpdfProblems } from '../../../test/support/pdf-judges.js';
-import { createTestRenderer } from '../../../test/support/renderer.js';
-import { startSite } from '../../../test/support/site.js';
+import { judge, pageCount, pdfInfo, pdfText, qpdfProblems } from '../../../../test/support/pdf-judges.js';
+import {
+  countPixels,
+  fontsOf,
+  isBlue,
+  isRed,
+  monoFont,
+  redSquare,
+  words,
+} from '../../../../test/support/printed-pages.js';
+import { createTestRenderer } from '../../../../test/support/renderer.js';
+import { startSite } from '../../../../test/support/site.js';
 
 const renderer = createTestRenderer({ concurrency: 1 });
-const logo = await sharp({ create: { width: 80, height: 80, channels: 3, background: '#f00' } })
-  .png()
-  .toBuffer();
 const site = await startSite({
-  '/logo.png': (_, response) => response.setHeader('content-type', 'image/png').end(logo),
+  '/logo.png': (_, response) => response.setHeader('content-type', 'image/png').end(redSquare),
   '/moved.png': (_, response) => response.writeHead(302, { location: 'logo.png' }).end(),
   '/css/head.css': '@import url("font.css"); b{font:12px own;display:block;height:80px;background:url(../logo.png)}',
   '/css/font.css': '@font-face{font-family:own;src:url(/font)}',
-  '/font': (_, response) => response.end(readFileSync(execFileSync('fc-match', ['-f', '%{file}', 'Liberation Mono']))),
+  '/font': (_, response) => response.end(monoFont),
   '/a5.css': (_, response) => response.setHeader('content-type', 'text/css').end('@media print{@page{size:A5}}'),
 });
 afterAll(() => Promise.all([renderer.close(), site.close()]));
 
 const render = (request) => renderer.render(request, { timeoutMs: 120_000 });
-const words = (pdf, page = 1) =>
-  [
-    ...`${judge('pdftotext', pdf, (path) => ['-bbox', '-f', `${page}`, '-l', `${page}`, path, '-']).stdout}`.matchAll(
-      /xMin="(.*?)" yMin="(.*?)" xMax="(.*?)" yMax="(.*?)">(.*?)</g,
-    ),
-  ].map(([, left, top, right, bottom, text]) => ({ text, left: +left, top: +top, right: +right, bottom: +bottom }));
-function countPixels(pdf, matches) {
-  const { data } = pagePixels(pdf);
-  let count = 0;
-  for (let at = 0; at < data.length; at += 3) count += Number(matches(data[at], data[at + 1], data[at + 2]));
-  return count;
-}
 
 test.each([
   ['', {}, 210, 297],
@@ -74,7 +66,9 @@ test.each([
   ['', undefined, 28, 28],
   ['@page{margin:1in}', undefined, 72, 72],
   ['@page{margin:1in}', 0, 0, 0],
-  ['@page :first{margin:1in}', '10pt 50pt', 50, 10],
+  ['@page{margin:1in!important}', '10pt 50pt', 50, 10],
+  ['@page :first{margin-top:1in}', '10pt 50pt', 50, 72],
+  ['@page :first{margin:1in}@page{margin:2in!important}', 5, 72, 72],
   ['@page{margin:1in}', { left: '100pt' }, 100, 72],
 ])('CSS %j with margin %j starts the text at %d, %d', async (css, margin, left, top) => {
   const [word] = words((await render({ html: `<style>body{margin:0}${css}</style>a`, margin })).bytes);
@@ -112,7 +106,7 @@ test.each([
 test("a header's image is loaded and given room, and a footer alone brings no header", async () => {
   const { bytes, warnings } = await render({ html: 'body', header: `<img src="${site.url}/moved.png">` });
   expect(warnings).toEqual([]);
-  expect(countPixels(bytes, (red, green) => red > 200 && green < 50)).toBeGreaterThan(55 * 55);
+  expect(countPixels(bytes, isRed)).toBeGreaterThan(55 * 55);
   expect(words(bytes)[0].top).toBeGreaterThan(77);
   expect(words((await render({ html: 'body', footer: 'foot' })).bytes).map(({ text }) => text)).toEqual([
     'body',
@@ -124,15 +118,15 @@ test("a header's style sheets bring their fonts and images", async () => {
   const header = `<link rel="preconnect" href="${site.url}"><link href='${site.url}/css/head.css' rel=stylesheet><b>Head</b>`;
   const { bytes, warnings } = await render({ html: 'body', header });
   expect(warnings).toEqual([]);
-  expect(`${judge('pdffonts', bytes, (path) => [path]).stdout}`).toContain('LiberationMono');
-  expect(countPixels(bytes, (red, green) => red > 200 && green < 50)).toBeGreaterThan(500 * 55);
+  expect(fontsOf(bytes)).toContain('LiberationMono');
+  expect(countPixels(bytes, isRed)).toBeGreaterThan(500 * 55);
 });
 
 test("a document's content security policy holds back neither the options nor the next document", async () => {
   const html = `<meta http-equiv="Content-Security-Policy" content="default-src 'none'">a`;
   expect(pdfInfo((await render({ html, format: 'A5' })).bytes)['Page size']).toContain('A5');
   const { bytes } = await render({ html: `<img src="${site.url}/logo.png">` });
-  expect(countPixels(bytes, (red, green) => red > 200 && green < 50)).toBeGreaterThan(55 * 55);
+  expect(countPixels(bytes, isRed)).toBeGreaterThan(55 * 55);
 });
 
 test('an embedded SVG in a footer is given room', async () => {
@@ -146,13 +140,115 @@ test('an embedded SVG in a footer is given room', async () => {
   expect(lastOfBody.bottom).toBeLessThan(logoText.top);
 });
 
+const sizesInMm = (pdf) =>
+  [...`${judge('pdfinfo', pdf, (path) => ['-l', '9', path]).stdout}`.matchAll(/size: +([\d.]+) x ([\d.]+)/g)].map(
+    (match) =>
+      match
+        .slice(1)
+        .map((points) => Math.round((points * 25.4) / 72 / 2) * 2)
+        .join('x'),
+  );
+
+test.each([
+  ['@page other{size:A4 landscape}', { format: 'A4' }, ['210x298', '298x210']],
+  ['@page other{size:landscape}', { format: 'Letter', header: 'Head' }, ['216x280', '280x216']],
+  ['@page other{size:portrait}', { landscape: true, margin: '1in' }, ['298x210', '210x298']],
+  ['@page :first{size:100mm 100mm}', { format: 'A4' }, ['100x100', '210x298']],
+])('the more specific rule %j wins over the options %j', async (css, options, sizes) => {
+  const html = `<style>${css}</style><p>one<p style="page:other">two`;
+  expect(sizesInMm((await render({ html, ...options })).bytes)).toEqual(sizes);
+});
+
+test.each([
+  ['@page :first{margin:0}', {}],
+  ['@page :first{margin:0}', { margin: '25mm', format: 'A4' }],
+  ['@page cover{margin:0}.cover{page:cover}', {}],
+])('a cover under %j and %j fills one page, with no header or footer', async (css, options) => {
+  const style = `${css}body{margin:0}.cover{width:210mm;height:297mm;background:red;break-after:page}`;
+  const html = `<style>${style}</style><div class=cover>Title</div>Inside`;
+  const { bytes, pages } = await render({ html, header: 'Head', footer: 'Foot', ...options });
+  expect(pages).toBe(2);
+  expect([1, 2].map((page) => words(bytes, page).map(({ text }) => text))).toEqual([
+    ['Title'],
+    ['Head', 'Inside', 'Foot'],
+  ]);
+  expect(countPixels(bytes, isRed)).toBeGreaterThan(590 * 838);
+});
+
+test.each([
+  ['@page :first{margin:2mm}', 20],
+  ['@page{margin:8em}', 96],
+])('under %j the body starts below the header, and no higher than it asks', async (css, top) => {
+  const [head, body] = words((await render({ html: `<style>${css}</style>Body`, header: 'Head' })).bytes);
+  expect([head.text, body.text]).toEqual(['Head', 'Body']);
+  expect(body.top).toBeGreaterThan(Math.max(head.bottom, top));
+});
+
+test.each([
+  ['a rule for body', '<html><head><style>BODY{font-size:40px;color:blue}</style></head><body>Big</body></html>'],
+  ['an attribute of body', '<body style="font-size:40px;color:blue">Big'],
+  ['a class of body', '<style>html>body.a div{font-size:40px;color:blue}</style><body class=a><div>Big</div>'],
+  ['variables of the root', '<style>:root{--c:blue}@media print{*{font-size:40px;color:var(--c)}}</style>Big'],
+  ['a stray brace', '<style>a{}} div,body{font-size:40px;color:blue}</style>Big'],
+])('a part that is styled by %s keeps that to itself', async (_name, styled) => {
+  for (const parts of [
+    { header: styled, footer: '<div>Small</div>' },
+    { header: '<div>Small</div>', footer: styled },
+  ]) {
+    const { bytes } = await render({ html: '', ...parts });
+    const heights = Object.fromEntries(words(bytes).map(({ text, top, bottom }) => [text, bottom - top]));
+    expect(heights.Big).toBeGreaterThan(30);
+    expect(heights.Small).toBeLessThan(14);
+    expect(countPixels(bytes, isBlue)).toBeGreaterThan(100);
+  }
+});
+
+test.each([
+  [
+    'a box',
+    `<style>@font-face{font-family:own;src:url(${site.url}/font)}@page{@top-left{font-family:own;content:"Box"}}`,
+  ],
+  [
+    'the page',
+    `<style>@import "${site.url}/css/font.css";@page{font-family:own}@page :first{@top-left{content:"Box"}}`,
+  ],
+  [
+    'an embedded font',
+    `<style>@font-face{font-family:own;src:url(data:font/ttf;base64,${monoFont.toString('base64')})}@page{@top-left{font:9pt own;content:"Box"}}`,
+  ],
+])('a web font that only a margin box uses is printed, when named by %s', async (_name, style) => {
+  const { bytes } = await render({ html: `${style}</style>Body` });
+  expect(pdfText(bytes)).toContain('Box');
+  expect(fontsOf(bytes)).toContain('LiberationMono');
+});
+
+test('an image that only a margin box uses is printed', async () => {
+  const html = `<style>@page{margin:30mm;@top-left{content:url(${site.url}/logo.png) "Box"}}</style>Body`;
+  expect(countPixels((await render({ html })).bytes, isRed)).toBeGreaterThan(55 * 55);
+});
+
+test.each([
+  ['addresses in a style', `<style>${'url(a)'.repeat(100_000)}</style>`, '1000 images'],
+  ['addresses that never close', `<p style="${'url('.repeat(150_000)}">`, '1000 images'],
+  ['imports', `<style>${'@import "a";'.repeat(50_000)}`, '1000 images'],
+  ['images', '<img '.repeat(120_000), '1000 images'],
+  ['elements', '<style'.repeat(100_000), '10000 elements'],
+  ['open elements', '<div>'.repeat(5000), '200 deep'],
+  ['style sheets', '<link rel=stylesheet href=a>'.repeat(500), '100 style sheets'],
+])('a header of very many %s is refused', async (_name, header, limit) => {
+  await expect(render({ html: 'a', header })).rejects.toMatchObject({
+    code: 'invalid_options',
+    message: expect.stringContaining(limit),
+  });
+});
+
 test('margins that fill the page are refused', async () => {
   await expect(render({ html: 'a', margin: '11cm' })).rejects.toMatchObject({ code: 'invalid_options' });
 });
 
 test('Chinese, Arabic and Hindi get real glyphs, and emoji their colours', async () => {
   const { bytes } = await render({ html: '<h1>😀</h1><p>中文发票<p>فاتورة<p>नमन' });
-  const fonts = `${judge('pdffonts', bytes, (path) => [path]).stdout}`;
+  const fonts = fontsOf(bytes);
   for (const text of ['中文发票', 'فاتورة', 'नमन']) expect(pdfText(bytes).normalize('NFKC')).toContain(text);
   expect(fonts).toMatch(/Devanagari/);
   expect(countPixels(bytes, (red, green, blue) => red > 200 && green > 150 && blue < 100)).toBeGreaterThan(100);
@@ -176,7 +272,7 @@ test.each([
   ['a byte-order mark', '\uFEFF<!doctype html>é', 'é'],
   ['a wrong charset', '<meta charset="windows-1252">é<script></script>', 'é'],
   ['text that fades in', '<style>@keyframes a{from{opacity:0}}p{animation:a 9s 9s both}</style><p>a', 'a'],
-  ['broken images', '<img src="data:,"><img src=""><img><img src="ftp:">a', 'a'],
+  ['empty images', '<img src="data:,"><img src=""><img>a', 'a'],
   ['half a character', 'a\uD83D', 'a'],
   ['a title like a page tree', '<title>/Count 9 /Pages 1 startxref</title>b', 'b'],
 ])('HTML with %s prints one right page', async (_name, html, text) => {

@@ -1,7 +1,6 @@
 import type { Readable, Writable } from 'node:stream';
-import { WorkError } from '../../platform/work-error.js';
 
-/** The browser or a tab ended under a job, which may have had no part in it. */
+/** A tab ended under a job, which may have had no part in it. */
 export class CrashError extends Error {}
 /** The browser answered a command with an error. */
 export class CommandError extends Error {}
@@ -14,33 +13,27 @@ type Message = { id?: number; result?: unknown; error?: { message: string } } & 
   sessionId: string;
 };
 
-/** A PDF of 200 MiB, in base64. */
-const maxMessageBytes = Math.ceil((200 * 2 ** 20 * 4) / 3);
-
 /**
  * Chromium's DevTools protocol over a pipe: JSON messages, each ended by a NUL. An automation library would
- * subscribe every tab to network, console and runtime events, and the server would pay to parse them.
+ * subscribe every tab to network, console and runtime events, and each document would pay to parse them.
  */
 export class DevTools {
   readonly #calls = new Map<number, Call>();
   readonly #listeners = new Map<string, Listener>();
   #lastId = 0;
-  #chunks: Buffer[] = [];
-  #size = 0;
-  #ended: Error | undefined;
+  readonly #chunks: Buffer[] = [];
 
   constructor(
     private readonly commands: Writable,
     answers: Readable,
   ) {
     answers.on('data', (chunk: Buffer) => this.#read(chunk));
-    // A broken pipe means that the browser has ended, which `end` is told.
+    // A broken pipe means that the browser has ended, and this process ends with it.
     answers.on('error', () => {});
     commands.on('error', () => {});
   }
 
   send<Result = unknown>(method: string, params: object = {}, sessionId?: string): Promise<Result> {
-    if (this.#ended) return Promise.reject(this.#ended);
     const id = ++this.#lastId;
     this.commands.write(`${JSON.stringify({ id, method, params, sessionId })}\0`);
     return new Promise((resolve, reject) => this.#calls.set(id, { method, sessionId, resolve, reject }));
@@ -58,12 +51,6 @@ export class DevTools {
     }
   }
 
-  end(reason: Error): void {
-    this.#ended ??= reason;
-    for (const id of this.#calls.keys()) this.#take(id)?.reject(reason);
-    for (const [sessionId, listener] of this.#listeners) listener('Inspector.targetCrashed', {}, sessionId);
-  }
-
   #take(id: number): Call | undefined {
     const call = this.#calls.get(id);
     this.#calls.delete(id);
@@ -73,22 +60,11 @@ export class DevTools {
   #read(chunk: Buffer): void {
     for (let start = 0; start < chunk.length; ) {
       const end = chunk.indexOf(0, start);
-      const part = chunk.subarray(start, end < 0 ? undefined : end);
-      this.#size += part.length;
-      if (this.#size <= maxMessageBytes) this.#chunks.push(part);
+      this.#chunks.push(chunk.subarray(start, end < 0 ? undefined : end));
       if (end < 0) return;
-      if (this.#size > maxMessageBytes) this.#refuse(Buffer.concat(this.#chunks, 32).toString());
-      else this.#dispatch(JSON.parse(Buffer.concat(this.#chunks).toString()));
-      this.#chunks = [];
-      this.#size = 0;
+      this.#dispatch(JSON.parse(Buffer.concat(this.#chunks.splice(0)).toString()));
       start = end + 1;
     }
-  }
-
-  #refuse(head: string): void {
-    this.#take(Number(/^\{"id":(\d+)/.exec(head)?.[1]))?.reject(
-      new WorkError('output_too_large', 'The PDF would be larger than 200 MiB. Use smaller images or fewer pages.'),
-    );
   }
 
   #dispatch({ id, result, error, method, params, sessionId }: Message): void {

@@ -1,14 +1,14 @@
-import { execFileSync } from 'node:child_process';
 import { createSocket } from 'node:dgram';
 import { once } from 'node:events';
-import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { gzipSync } from 'node:zlib';
-import { afterAll, describe, expect, test } from 'vitest';
-import { judge, pdfText } from '../../../test/support/pdf-judges.js';
-import { createTestRenderer } from '../../../test/support/renderer.js';
-import { startSite } from '../../../test/support/site.js';
+import { brotliCompressSync, gzipSync } from 'node:zlib';
+import { afterAll, describe, expect, onTestFinished, test } from 'vitest';
+import { pdfText } from '../../../../test/support/pdf-judges.js';
+import { fontsOf, monoFont } from '../../../../test/support/printed-pages.js';
+import { createTestRenderer } from '../../../../test/support/renderer.js';
+import { startSite } from '../../../../test/support/site.js';
 
 const renderer = createTestRenderer({ concurrency: 1 });
 const site = await startSite();
@@ -33,9 +33,8 @@ const bothPaths = [
 
 describe.each(bothPaths)('%s', (_name, script) => {
   test('a slow font, style sheet and images are waited for', async () => {
-    const font = readFileSync(execFileSync('fc-match', ['-f', '%{file}', 'Liberation Mono'], { encoding: 'utf8' }));
     const slowly = { delay: 250 };
-    const css = `@font-face{font-family:own;src:url(${serve('/font', 'font/ttf', font, slowly)});font-display:swap}
+    const css = `@font-face{font-family:own;src:url(${serve('/font', 'font/ttf', monoFont, slowly)});font-display:swap}
       @media print{p{font-family:own;height:50px;background:no-repeat url(${serve('/b', 'image/svg+xml', svg('behind'), slowly)})}}`;
     const sheet = serve('/css', 'text/css', gzipSync(css), { ...slowly, headers: { 'content-encoding': 'gzip' } });
     const image = redirect('/moved', serve('/a', 'image/svg+xml', svg('pictured'), slowly));
@@ -44,7 +43,7 @@ describe.each(bothPaths)('%s', (_name, script) => {
     });
     expect(warnings).toEqual([]);
     expect(pdfText(bytes)).toMatch(/behind.*pictured/s);
-    expect(`${judge('pdffonts', bytes, (path) => [path]).stdout}`).toContain('LiberationMono');
+    expect(fontsOf(bytes)).toContain('LiberationMono');
   });
 
   test('what cannot be loaded is named, without its secrets', async () => {
@@ -52,7 +51,10 @@ describe.each(bothPaths)('%s', (_name, script) => {
       headers: { 'content-encoding': 'gzip' },
     });
     const sources = [`${site.url}/gone.png?token=secret`, 'logo.png', redirect('/loop', '/loop'), large];
-    const { warnings } = await render({ html: script + sources.map((source) => `<img src="${source}">`).join('') });
+    const { warnings } = await render({
+      html: script + sources.map((source) => `<img src="${source}">`).join(''),
+      strict: false,
+    });
     expect(warnings.sort()).toEqual([
       `${site.url}/gone.png?… was not loaded: it answered 404.`,
       `${site.url}/large was not loaded: it is larger than 32 MiB.`,
@@ -93,10 +95,113 @@ test('cookies and storage work within a job and are gone in the next', async () 
     expect(await textOf(request)).toBe('||| then a=1|1|1|1');
 });
 
-test('an address that never answers costs a warning, not the document', async () => {
+test('an address that never answers is named, and does not use up the time', async () => {
   site.routes['/never'] = () => {};
-  const { warnings } = await render({ html: `<img src="${site.url}/never">` }, 9000);
+  const { warnings } = await render({ html: `<img src="${site.url}/never">`, strict: false }, 9000);
   expect(warnings).toEqual([`${site.url}/never was not loaded: it took longer than 3 s.`]);
+});
+
+describe('strict', () => {
+  const gone = `${site.url}/gone`;
+  const font = serve('/good-font', 'font/ttf', monoFont);
+  const picture = serve('/picture', 'image/svg+xml', svg('picture'));
+  const login = serve('/login', 'text/html', '<!DOCTYPE html><p>Please log in');
+  const noise = serve('/noise', 'application/octet-stream', 'not what was asked for');
+  const withFont = (sources, used = 'own') =>
+    `<style>@font-face{font-family:own;src:${sources}}p{font-family:${used}}</style><p>text`;
+  const inAnyPart = [
+    ['an image', `<img src="${gone}">`, gone],
+    ['a background', `<p style="background:url(${gone})">text`, gone],
+    ['an image in an SVG', `<svg><image href="${gone}" width=9 height=9 /></svg>`, gone],
+    ['an image that is none', `<img src="${noise}">`, noise],
+    ['broken data', '<img src="data:image/png;base64,AAAA">', 'data:image/png'],
+    ['an image from a mail', '<img src="cid:logo">', 'cid:logo'],
+    ['a background on disk', '<p style="background:url(file:///absent.png)">text', 'file:///absent.png'],
+    ['a style sheet', `<link rel=stylesheet href="${gone}">`, gone],
+    ['an import that gives a login page', `<style>@import "${login}";</style>`, login],
+    ['a frame', `<iframe src="${gone}"></iframe>`, gone],
+    ['a font', withFont(`url(${gone}),url(${gone}2)`), gone],
+    ['a font that is none', withFont(`url(${noise})`), 'font "own"'],
+  ];
+
+  test.each([
+    ...inAnyPart,
+    ['a script', `<script src="${gone}"></script>`, gone],
+    [
+      'a module that its site keeps to itself',
+      `<script type=module src="${serve('/m.js', 'text/javascript', '')}"></script>`,
+      'm.js',
+    ],
+    [
+      'a changed style sheet',
+      `<link rel=stylesheet crossorigin integrity="sha256-${'A'.repeat(43)}=" href="${noise}">`,
+      noise,
+    ],
+    ['a font in a frame', `<iframe src="${serve('/framed', 'text/html', withFont(`url(${gone})`))}"></iframe>`, gone],
+  ])('fails on %s, or warns when it is off', async (_name, html, named) => {
+    await expect(render({ html })).rejects.toMatchObject({
+      code: 'resource_failed',
+      message: expect.stringContaining(named),
+    });
+    expect((await render({ html, strict: false })).warnings.join()).toContain(named);
+  });
+
+  test.each(inAnyPart)('fails on %s in a footer', async (_name, footer, named) => {
+    const failure = { code: 'resource_failed', message: expect.stringContaining(named) };
+    await expect(render({ html: 'text', footer })).rejects.toMatchObject(failure);
+  });
+
+  test('is off for a url, unless asked for', async () => {
+    const url = serve('/with-gap', 'text/html', '<img src=/gone>');
+    expect((await render({ url })).warnings).toEqual([`${gone} was not loaded: it answered 404.`]);
+    await expect(render({ url, strict: true })).rejects.toMatchObject({ code: 'resource_failed' });
+  });
+
+  test.each([
+    ['a font with another source', withFont(`url(${gone}),url(${noise}),url(${font})`)],
+    ['a font that is not used', withFont(`url(${gone})`, 'serif')],
+    ['a font that may be installed', withFont('local(Absent)')],
+    ['an icon', `<link rel=icon href="${gone}"><link rel=apple-touch-icon href="${gone}">`],
+    ['a rule that matches nothing', `<style>.absent{background:url(${gone})}</style>`],
+  ])('lets %s pass without a word, in the page and in a header', async (_name, html) => {
+    expect((await render({ html, header: html })).warnings).toEqual([]);
+  });
+
+  test.each([
+    ['a hidden image', `<img hidden src="${gone}">`],
+    ['a tracking pixel', `<img width=1 height=1 src="${gone}">`],
+    ['an image with a fallback', `<img src="${gone}" onerror="this.src='${picture}'">`],
+    ['a style sheet for screens', `<link rel=stylesheet media=screen href="${gone}"><script></script>`],
+    ["a script's own request", `<script>fetch('${gone}').catch(() => {})</script>`],
+  ])('only warns of %s, which the page does without', async (_name, html) => {
+    expect((await render({ html })).warnings).toEqual([`${gone} was not loaded: it answered 404.`]);
+  });
+
+  test('a style sheet of the wrong type and a frame that forbids framing are printed', async () => {
+    const sheet = serve('/plain.css', 'text/plain', 'p::after{content:"styled"}');
+    const frame = serve('/unframeable', 'text/html', 'framed', { headers: { 'x-frame-options': 'DENY' } });
+    const html = `<!doctype html><link rel=stylesheet href="${sheet}"><p></p><iframe src="${frame}"></iframe>`;
+    expect(await textOf({ html })).toMatch(/styled\s+framed/);
+  });
+});
+
+test('resources survive a dropped connection, a brief 503, compression and a raw Location', async () => {
+  const failingOnce = (path, fail) => {
+    site.routes[path] = (request, response) => {
+      serve(path, 'image/svg+xml', svg(path.slice(1)));
+      fail(request, response);
+    };
+    return site.url + path;
+  };
+  serve('/gr%C3%B6%C3%9Fe', 'image/svg+xml', svg('moved'));
+  const sources = [
+    failingOnce('/dropped', (request) => request.socket.destroy()),
+    failingOnce('/busy', (_, response) => response.writeHead(503, { 'retry-after': '0' }).end()),
+    serve('/packed', 'image/svg+xml', brotliCompressSync(svg('packed')), { headers: { 'content-encoding': 'br' } }),
+    redirect('/raw', Buffer.from('/größe').toString('latin1')),
+  ];
+  const html = sources.map((source) => `<p><img src="${source}">`).join('');
+  expect((await textOf({ html })).split(/\s+/)).toEqual(['dropped', 'busy', 'packed', 'moved']);
 });
 
 describe('scripts', () => {
@@ -137,6 +242,17 @@ describe('a url', () => {
     serve('/private.svg', 'image/svg+xml', (request) => svg(shown(request)));
     const url = serve('/private', 'text/html', (request) => `<p>${shown(request)}</p><img src=private.svg>`);
     expect(await textOf({ url: url.replace('//', '//user:p%40ss@') })).toMatch(/^user:p@ss\s+user:p@ss$/);
+  });
+
+  test('with a password can call fetch(), and no other site gets the password', async () => {
+    const tell = (request, response) =>
+      response.setHeader('access-control-allow-origin', '*').end(request.headers.authorization ?? 'none');
+    const other = await startSite({ '/who': tell });
+    onTestFinished(other.close);
+    site.routes['/who'] = tell;
+    const script = `for (const url of ['who', '${other.url}/who']) document.body.append(await (await fetch(url)).text(), ' ')`;
+    const url = serve('/asks', 'text/html', `<body><script type=module>${script}</script>`);
+    expect(await textOf({ url: url.replace('//', '//me:pw@') })).toBe(`Basic ${btoa('me:pw')} none`);
   });
 
   test.each([
@@ -183,7 +299,7 @@ describe.runIf(process.platform === 'linux')('the guard', async () => {
       { html: `${tags}${frames}<meta http-equiv=refresh content="0;${url}">` },
       { html: 'page', header: tags + frames },
     ]) {
-      const { bytes, warnings } = await render(request);
+      const { bytes, warnings } = await render({ ...request, strict: false });
       expect(pdfText(bytes)).toContain('page');
       expect(pdfText(bytes)).not.toMatch(/private|reached/);
       expect(warnings.join()).toContain(`${url} was not loaded`);

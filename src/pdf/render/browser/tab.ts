@@ -1,0 +1,234 @@
+import { EventEmitter, once } from 'node:events';
+import type { Answer } from '../messages.js';
+import { CommandError, CrashError, type DevTools } from './devtools.js';
+import { watchActivity } from './watch-activity.js';
+
+export type PausedRequest = {
+  requestId: string;
+  redirectedRequestId?: string;
+  frameId: string;
+  resourceType: string;
+  request: { url: string; method: string; headers: Record<string, string>; postDataEntries?: { bytes?: string }[] };
+};
+
+export type Server = {
+  /** Answers a request of the page, or drops it with null. */
+  answer(paused: PausedRequest): Promise<Answer | null>;
+  /** Gets the browser's error messages, which alone tell of a resource that it refused by itself. */
+  logError?(text: string): void;
+};
+
+/** In CSS pixels. */
+export type Viewport = { width: number; height: number };
+
+type Evaluated<Value> = { result: { value: Value }; exceptionDetails?: { exception?: { description?: string } } };
+type Context = { id: number; auxData?: { isDefault?: boolean; frameId?: string } };
+
+/** A script's own request, whose answer the browser does nothing with. */
+export const isDataRequest = (resourceType: string): boolean => resourceType === 'XHR' || resourceType === 'Fetch';
+
+/** One page in a browser context of its own, whose every request is put to `server`. */
+export class Tab {
+  server: Server | undefined;
+  /** How many documents it has printed, and how many requests they made. */
+  documents = 0;
+  requests = 0;
+  viewport: Viewport | undefined;
+  /** When a script's file was last handed to the page, by `performance.now()`. */
+  scriptAnsweredAt = -Infinity;
+  readonly #sessions = new Set<string>();
+  /** Where scripts run in each frame inside the page, by the frame's id. */
+  readonly #frames = new Map<string, { sessionId: string; contextId: number }>();
+  readonly #unanswered = new Set<PausedRequest>();
+  readonly #changes = new EventEmitter().setMaxListeners(0);
+  #loading = false;
+  #ended: Error | undefined;
+
+  private constructor(
+    private readonly devtools: DevTools,
+    private readonly browserContextId: string,
+    private readonly sessionId: string,
+    readonly frameId: string,
+    readonly scripts: boolean,
+  ) {}
+
+  static async open(devtools: DevTools, { scripts }: { scripts: boolean }): Promise<Tab> {
+    const { browserContextId } = await devtools.send<{ browserContextId: string }>('Target.createBrowserContext');
+    // A minimized window draws nothing for a screen, which saves a third of the work. Scripts may wait for a frame.
+    const window = scripts ? {} : { newWindow: true, windowState: 'minimized' };
+    const [{ targetId }] = await Promise.all([
+      devtools.send<{ targetId: string }>('Target.createTarget', { url: 'about:blank', browserContextId, ...window }),
+      devtools.send('Browser.setDownloadBehavior', { behavior: 'deny', browserContextId }),
+    ]);
+    const attached = await devtools.send<{ sessionId: string }>('Target.attachToTarget', { targetId, flatten: true });
+    const tab = new Tab(devtools, browserContextId, attached.sessionId, targetId, scripts);
+    await Promise.all([
+      tab.#attach(attached.sessionId),
+      // Fonts and images that only print styles use must load before printing starts.
+      tab.send('Emulation.setEmulatedMedia', { media: 'print' }),
+      tab.send('Emulation.setScriptExecutionDisabled', { value: !scripts }),
+      // A page's policy must not block the style that sets the paper and margins.
+      tab.send('Page.setBypassCSP', { enabled: true }),
+    ]);
+    return tab;
+  }
+
+  get usable(): boolean {
+    return !this.#ended;
+  }
+
+  send<Result>(method: string, params?: object, sessionId = this.sessionId): Promise<Result> {
+    return this.#ended ? Promise.reject(this.#ended) : this.devtools.send(method, params, sessionId);
+  }
+
+  /** Calls the source of a function in the page. */
+  call<Value>(source: string, argument: unknown = null): Promise<Value> {
+    return this.#evaluate(`(${source})(${JSON.stringify(argument)})`, this.sessionId);
+  }
+
+  /** Calls it in each frame inside the page, of any origin. A frame that goes away meanwhile gives nothing. */
+  async callInFrames<Value>(source: string): Promise<Value[]> {
+    const calls = [...this.#frames.values()].map(({ sessionId, contextId }) =>
+      this.#evaluate<Value>(`(${source})()`, sessionId, contextId),
+    );
+    return (await Promise.allSettled(calls)).flatMap((call) => (call.status === 'fulfilled' ? [call.value] : []));
+  }
+
+  /** Gives the page this width, unless it has it. The height alone is not worth a round trip. */
+  async resize(viewport: Viewport): Promise<boolean> {
+    if (viewport.width === this.viewport?.width) return false;
+    this.viewport = viewport;
+    await this.send('Emulation.setDeviceMetricsOverride', { ...viewport, deviceScaleFactor: 0, mobile: false });
+    return true;
+  }
+
+  /** Resolves with the browser's name for the failure, if there was one. */
+  async navigate(url: string): Promise<string | undefined> {
+    this.#loading = true;
+    return (await this.send<{ errorText?: string }>('Page.navigate', { url })).errorText;
+  }
+
+  async setContent(html: string): Promise<void> {
+    await this.send('Page.setDocumentContent', { frameId: this.frameId, html });
+  }
+
+  /** Resolves when the page has loaded, and no request but a script's own is waiting for its answer. */
+  loaded(): Promise<void> {
+    return this.#until(() => !this.#loading && this.unanswered.every((paused) => isDataRequest(paused.resourceType)));
+  }
+
+  get unanswered(): PausedRequest[] {
+    return [...this.#unanswered];
+  }
+
+  /** Resolves when the requests that are waiting at this moment have their answers. */
+  answered(): Promise<void> {
+    const waiting = this.unanswered;
+    return this.#until(() => !waiting.some((paused) => this.#unanswered.has(paused)));
+  }
+
+  async close(): Promise<void> {
+    this.#end(new Error('The tab is closed'));
+    await this.devtools.send('Target.disposeBrowserContext', { browserContextId: this.browserContextId });
+  }
+
+  async #evaluate<Value>(expression: string, sessionId: string, contextId?: number): Promise<Value> {
+    const params = { expression, contextId, awaitPromise: true, returnByValue: true };
+    const { result, exceptionDetails } = await this.send<Evaluated<Value>>('Runtime.evaluate', params, sessionId);
+    if (exceptionDetails) throw new CommandError(exceptionDetails.exception?.description ?? 'A script failed');
+    return result.value;
+  }
+
+  async #until(holds: () => boolean): Promise<void> {
+    while (!this.#ended && !holds()) await once(this.#changes, 'change');
+    if (this.#ended) throw this.#ended;
+  }
+
+  #end(reason: Error): void {
+    this.#ended ??= reason;
+    for (const sessionId of this.#sessions) this.devtools.forget(sessionId, reason);
+    this.#changes.emit('change');
+  }
+
+  /** A frame from another site runs in another process, under a session of its own. So does a worker. */
+  async #attach(sessionId: string, hasDocument = true): Promise<void> {
+    this.#sessions.add(sessionId);
+    this.devtools.listen(sessionId, (method, params) => {
+      // A command fails here only when its frame or request has gone, and then nothing waits for it.
+      this.#handle(method, params, sessionId).catch(() => {});
+    });
+    const send = (method: string, params?: object): Promise<unknown> => this.send(method, params, sessionId);
+    const watched = hasDocument && this.scripts;
+    await Promise.all([
+      send('Fetch.enable'),
+      send('Target.setAutoAttach', { autoAttach: true, waitForDebuggerOnStart: true, flatten: true }),
+      hasDocument && send('Page.enable'),
+      hasDocument && send('Log.enable'),
+      watched && send('Runtime.enable'),
+      watched && send('Page.addScriptToEvaluateOnNewDocument', { source: watchActivity }),
+    ]);
+  }
+
+  async #handle(method: string, params: unknown, sessionId: string): Promise<void> {
+    switch (method) {
+      case 'Fetch.requestPaused':
+        return this.#answer(params as PausedRequest, sessionId);
+      case 'Target.attachedToTarget': {
+        const child = params as { sessionId: string; targetInfo: { type: string } };
+        await Promise.all([
+          this.#attach(child.sessionId, child.targetInfo.type === 'iframe'),
+          this.send('Runtime.runIfWaitingForDebugger', {}, child.sessionId),
+        ]);
+        return;
+      }
+      case 'Target.detachedFromTarget':
+        return this.devtools.forget((params as { sessionId: string }).sessionId, new Error('The frame has gone'));
+      case 'Runtime.executionContextCreated': {
+        const { id, auxData: { isDefault, frameId } = {} } = (params as { context: Context }).context;
+        if (isDefault && frameId && frameId !== this.frameId) this.#frames.set(frameId, { sessionId, contextId: id });
+        return;
+      }
+      case 'Log.entryAdded': {
+        const { level, text } = (params as { entry: { level: string; text: string } }).entry;
+        if (level === 'error') this.server?.logError?.(text);
+        return;
+      }
+      case 'Page.javascriptDialogOpening':
+        return this.send('Page.handleJavaScriptDialog', { accept: true });
+      case 'Page.frameStartedLoading':
+      case 'Page.frameStoppedLoading':
+        if ((params as { frameId: string }).frameId !== this.frameId) return;
+        this.#loading = method === 'Page.frameStartedLoading';
+        this.#changes.emit('change');
+        return;
+      case 'Inspector.targetCrashed':
+      case 'Inspector.detached':
+        if (sessionId === this.sessionId || method === 'Inspector.targetCrashed')
+          this.#end(new CrashError('The tab crashed'));
+    }
+  }
+
+  async #answer(paused: PausedRequest, sessionId: string): Promise<void> {
+    const { requestId } = paused;
+    // After "Aborted", unlike any other reason, a frame keeps its content and shows no error page.
+    const drop = (): Promise<unknown> =>
+      this.send('Fetch.failRequest', { requestId, errorReason: 'Aborted' }, sessionId);
+    this.requests += 1;
+    this.#unanswered.add(paused);
+    try {
+      const answer = await this.server?.answer(paused);
+      if (!answer) return void (await drop());
+      const response = {
+        responseCode: answer.status,
+        responsePhrase: 'Answered',
+        responseHeaders: answer.headers.map(([name, value]) => ({ name, value })),
+        body: answer.body.toString('base64'),
+      };
+      await this.send('Fetch.fulfillRequest', { requestId, ...response }, sessionId).catch(drop);
+      if (paused.resourceType === 'Script') this.scriptAnsweredAt = performance.now();
+    } finally {
+      this.#unanswered.delete(paused);
+      this.#changes.emit('change');
+    }
+  }
+}

@@ -1,0 +1,135 @@
+/** How long a page may go on changing before it is printed as it is. A timer of this length or more is not waited for. */
+export const settleLimitMs = 5000;
+
+/** The expression, in a page or frame, for what `watchActivity` leaves there. */
+export const activity = `window[Symbol.for('paperhook.activity')]`;
+
+/**
+ * Runs in each page and frame before its own scripts, and keeps track of what could still change it: timers, animation
+ * frames, workers and promises of the browser's. A callback that repeats without changing the page stops counting.
+ */
+export const watchActivity = `(() => {
+  // A page that prints itself would keep the browser from printing it for us.
+  window.print = () => {};
+
+  const idleMs = 1000;
+  const { setTimeout, requestAnimationFrame, Promise, Map, Set } = window;
+  const now = performance.now.bind(performance);
+  const wrap = (owner, name, apply) => {
+    if (typeof owner?.[name] === 'function') owner[name] = new Proxy(owner[name], { apply });
+  };
+
+  let changedAt = now();
+  let changedSincePoll = false;
+  /** How often each callback, known by its source, has run since the last change. */
+  const idleRuns = new Map();
+  const changed = () => {
+    changedAt = now();
+    changedSincePoll = true;
+    if (idleRuns.size > 0) idleRuns.clear();
+  };
+  const mutations = new MutationObserver(changed);
+  const everything = { subtree: true, childList: true, attributes: true, characterData: true };
+  mutations.observe(document, everything);
+  wrap(Element.prototype, 'attachShadow', (attach, host, args) => {
+    const root = attach.apply(host, args);
+    mutations.observe(root, everything);
+    return root;
+  });
+  const drawing = 'fill stroke fillRect strokeRect fillText strokeText drawImage putImageData drawArrays drawElements';
+  for (const kind of ['CanvasRenderingContext2D', 'WebGLRenderingContext', 'WebGL2RenderingContext']) {
+    for (const name of drawing.split(' ')) {
+      wrap(window[kind]?.prototype, name, (draw, context, args) => (changed(), draw.apply(context, args)));
+    }
+  }
+
+  const scheduled = new Map();
+  for (const [schedule, cancel, kind] of [
+    ['setTimeout', 'clearTimeout', 'timer'],
+    ['setInterval', 'clearInterval', 'timer'],
+    ['requestAnimationFrame', 'cancelAnimationFrame', 'frame'],
+    ['requestIdleCallback', 'cancelIdleCallback', 'idle'],
+  ]) {
+    const repeats = schedule === 'setInterval';
+    wrap(window, schedule, (start, _, [callback, ...rest]) => {
+      if (kind === 'timer' && rest[0] >= ${settleLimitMs}) return start(callback, ...rest);
+      const source = typeof callback === 'function' ? Function.prototype.toString.call(callback) : String(callback);
+      const id = start(function (...args) {
+        if (!repeats) scheduled.delete(kind + id);
+        idleRuns.set(source, (idleRuns.get(source) ?? 0) + 1);
+        return typeof callback === 'function' ? callback.apply(this, args) : (0, eval)(source);
+      }, ...rest);
+      // A few pauses in a row look like a loop, since each calls the same "resolve".
+      scheduled.set(kind + id, { source, runsUntilIdle: repeats ? 1 : 5 });
+      return id;
+    });
+    wrap(window, cancel, (stop, _, [id]) => (scheduled.delete(kind + id), stop(id)));
+  }
+
+  const awaited = new Set();
+  for (const [owner, names] of [
+    [window, 'fetch createImageBitmap'],
+    [Response.prototype, 'json text blob arrayBuffer bytes'],
+    [Blob.prototype, 'text arrayBuffer'],
+    [HTMLImageElement.prototype, 'decode'],
+    [FontFace.prototype, 'load'],
+    [window.WebAssembly, 'compile instantiate compileStreaming instantiateStreaming'],
+  ]) {
+    for (const name of names.split(' ')) {
+      wrap(owner, name, (start, self, args) => {
+        const promise = start.apply(self, args);
+        awaited.add(promise);
+        return promise.finally(() => awaited.delete(promise));
+      });
+    }
+  }
+  const { addEventListener } = EventTarget.prototype;
+  for (const [owner, name, endings] of [
+    [XMLHttpRequest.prototype, 'send', ['loadend']],
+    [FileReader.prototype, 'readAsDataURL', ['loadend']],
+    [Worker.prototype, 'postMessage', ['message', 'error']],
+  ]) {
+    wrap(owner, name, (start, self, args) => {
+      for (const type of endings) addEventListener.call(self, type, () => awaited.delete(self), { once: true });
+      awaited.add(self);
+      return start.apply(self, args);
+    });
+  }
+
+  let listensToScroll = false;
+  wrap(EventTarget.prototype, 'addEventListener', (add, target, args) => {
+    listensToScroll ||= args[0] === 'scroll' || args[0] === 'scrollend';
+    return add.apply(target, args);
+  });
+  // All of a document is in view on paper, so an element that has been seen is never reported to have left.
+  let observesView = false;
+  window.IntersectionObserver = new Proxy(IntersectionObserver, {
+    construct(Observer, [callback, ...rest], Subclass) {
+      observesView = true;
+      const seen = new WeakSet();
+      const report = function (entries, observer) {
+        const news = entries.filter(({ target, isIntersecting }) => isIntersecting ? seen.add(target) : !seen.has(target));
+        if (news.length > 0) callback.call(this, news, observer);
+      };
+      return Reflect.construct(Observer, [report, ...rest], Subclass);
+    },
+  });
+
+  const failedElements = [];
+  addEventListener.call(document, 'error', ({ target }) => {
+    failedElements.push({ element: target, url: target.currentSrc || target.src || target.href });
+  }, true);
+
+  Object.defineProperty(window, Symbol.for('paperhook.activity'), { value: {
+    failedElements,
+    watchesView: () => observesView || listensToScroll || Boolean(window.onscroll || document.onscroll),
+    nextFrame: () => new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve))),
+    poll() {
+      const quietMs = now() - changedAt;
+      const counts = ({ source, runsUntilIdle }) => quietMs < idleMs || (idleRuns.get(source) ?? 0) < runsUntilIdle;
+      const busy = changedSincePoll || awaited.size > 0 || [...scheduled.values()].some(counts);
+      changedSincePoll = false;
+      return { busy, quietMs };
+    },
+  } });
+})()`;

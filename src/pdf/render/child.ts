@@ -1,0 +1,72 @@
+// The entry point of a render process. It drives a browser of its own, and prints one document at a time.
+import { WorkError } from '../../platform/work-error.js';
+import { CommandError, CrashError } from './browser/devtools.js';
+import { launchBrowser } from './browser/launch-browser.js';
+import { Tab } from './browser/tab.js';
+import type { Fetch, Fetched, FromRenderProcess, Printed, Task, ToRenderProcess } from './messages.js';
+import { needsScripts } from './page/load-document.js';
+import { printDocument } from './page/print-document.js';
+
+/** A tab's memory grows with what it has printed. Replacing it this often costs about 3% of the time. */
+const documentsPerTab = 200;
+const largeDocumentBytes = 2 * 2 ** 20;
+
+const fetches = new Map<number, (fetched: Fetched) => void>();
+let lastFetchId = 0;
+let warmTab: Tab | undefined;
+
+function send(message: FromRenderProcess): void {
+  process.send?.(message);
+}
+
+const browser = launchBrowser(process.env.BROWSER_PATH as string, process.env.BROWSER_PROFILE as string);
+void browser.then(() => send({ type: 'started' }));
+
+const fetch: Fetch = (request) =>
+  new Promise((resolve) => {
+    fetches.set(++lastFetchId, resolve);
+    send({ type: 'fetch', id: lastFetchId, request });
+  });
+
+async function takeTab(scripts: boolean): Promise<Tab> {
+  if (scripts || !warmTab?.usable) return Tab.open(await browser, { scripts });
+  const tab = warmTab;
+  warmTab = undefined;
+  return tab;
+}
+
+async function print(task: Task): Promise<Printed> {
+  const tab = await takeTab(needsScripts(task.request));
+  try {
+    const { size, ...printed } = await printDocument(tab, task, fetch);
+    const large = size + (task.request.html?.length ?? 0) > largeDocumentBytes;
+    if (!tab.scripts && !large && tab.documents < documentsPerTab) warmTab = tab;
+    return printed;
+  } finally {
+    tab.server = undefined;
+    fetches.clear();
+    // Before the answer, so that the page neither runs nor holds memory in the next job's time.
+    if (tab !== warmTab) await tab.close();
+  }
+}
+
+function describeFailure(error: Error & { code?: string }): FromRenderProcess {
+  if (error instanceof WorkError) return { type: 'failed', code: error.code, message: error.message };
+  const details = error.stack ?? String(error);
+  if (error instanceof CrashError) return { type: 'broke', code: 'browser_crashed', details };
+  // Printing also fails as a command when the process that assembles PDFs has died.
+  if (error instanceof CommandError) return { type: 'broke', code: 'render_failed', details };
+  return { type: 'fault', details, code: error.code };
+}
+
+process.on('message', (message: ToRenderProcess) => {
+  if (message.type === 'print') {
+    print(message.task).then(
+      (printed) => send({ type: 'printed', printed }),
+      (error) => send(describeFailure(error)),
+    );
+    return;
+  }
+  fetches.get(message.id)?.(message.fetched);
+  fetches.delete(message.id);
+});

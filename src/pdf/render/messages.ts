@@ -1,0 +1,29 @@
+// What the server and a render process say to each other.
+import type { RenderRequest } from './render-options.js';
+
+export type ResourceRequest = { url: string; method: string; headers: Record<string, string>; body?: Buffer };
+export type Answer = { status: number; headers: [name: string, value: string][]; body: Buffer };
+/** `refused` tells the guard's refusal from other failures. */
+export type Fetched = Answer | { reason: string; refused?: boolean };
+export type Fetch = (request: ResourceRequest) => Promise<Fetched>;
+
+export type Task = {
+  request: RenderRequest;
+  /** Where the PDF is written. */
+  path: string;
+  resourceTimeoutMs: number;
+};
+export type Printed = { pages: number; warnings: string[] };
+
+export type ToRenderProcess = { type: 'print'; task: Task } | { type: 'fetched'; id: number; fetched: Fetched };
+
+export type FromRenderProcess =
+  | { type: 'started' }
+  | { type: 'fetch'; id: number; request: ResourceRequest }
+  | { type: 'printed'; printed: Printed }
+  /** The document's own failure, after which the process can take another. */
+  | { type: 'failed'; code: string; message: string }
+  /** The browser's failure, which the document may have had no part in. */
+  | { type: 'broke'; code: 'browser_crashed' | 'render_failed'; details: string }
+  /** A fault of ours or of the disk. */
+  | { type: 'fault'; details: string; code?: string };

@@ -1,0 +1,32 @@
+import { randomBytes } from 'node:crypto';
+import sharp from 'sharp';
+import { afterAll, expect, test } from 'vitest';
+import { judge, pageCount, pdfInfo, pdfText, qpdf, qpdfProblems } from '../../../../test/support/pdf-judges.js';
+import { createTestRenderer } from '../../../../test/support/renderer.js';
+
+const renderer = createTestRenderer();
+afterAll(() => renderer.close());
+
+const render = (html) => renderer.render({ html }, { timeoutMs: 120_000 });
+
+test('a long table is packed, and keeps its text, tags, title and links', async () => {
+  const rows = Array.from({ length: 600 }, (_, n) => `<tr><td>Row ${n}<td>a<td>b<td>c`).join('');
+  const { bytes, pages } = await render(
+    `<title>endstream endobj</title><a href="https://example.com/">link</a><table>${rows}</table>`,
+  );
+  expect(qpdfProblems(bytes)).toBe('');
+  expect(pages).toBe(pageCount(bytes));
+  expect(pdfInfo(bytes)).toMatchObject({ Title: 'endstream endobj', Tagged: 'yes' });
+  expect(pdfText(bytes).match(/Row \d+/g)).toHaveLength(600);
+  expect(`${judge('pdfinfo', bytes, (path) => ['-struct', path]).stdout}`.match(/^ *TD\b/gm)).toHaveLength(2400);
+  expect(`${judge('pdfinfo', bytes, (path) => ['-url', path]).stdout}`).toContain('https://example.com/');
+  expect(bytes.length).toBeLessThan(qpdf(bytes, ['--object-streams=disable'], ['-']).length / 5);
+});
+
+test('a PDF of several pieces arrives whole', async () => {
+  const raw = { width: 1000, height: 1000, channels: 3 } as const;
+  const noise = await sharp(randomBytes(3e6), { raw }).png().toBuffer();
+  const { bytes } = await render(`<img width=500 src="data:image/png;base64,${noise.toString('base64')}">`);
+  expect(bytes.length).toBeGreaterThan(2.5 * 2 ** 20);
+  expect(qpdfProblems(bytes)).toBe('');
+});

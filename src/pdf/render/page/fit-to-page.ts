@@ -1,0 +1,160 @@
+import type { Tab, Viewport } from '../browser/tab.js';
+import type { Size } from '../lengths.js';
+
+/** Smaller text cannot be read on paper. */
+export const minScale = 0.25;
+const maxSteps = 6;
+
+type Overflow = {
+  /** How many CSS pixels wider the page would have to be. */
+  excess: number;
+  /** The start of the first text that passes an edge of the page. */
+  cutText?: string;
+};
+
+/** A page's area as the browser lays it out at this scale. */
+export function viewportOf({ width, height }: Size, scale: number): Viewport {
+  const pixels = (points: number): number => Math.min(Math.max(Math.ceil(points / 0.75 / scale), 1), 100_000);
+  return { width: pixels(width), height: pixels(height) };
+}
+
+/** When it scales a right-to-left root, Chromium moves the content off the page. A right-to-left body is safe. */
+export const moveDirectionToBody = `() => {
+  const { documentElement: root, body } = document;
+  if (!body || getComputedStyle(root).direction !== 'rtl') return;
+  body.style.setProperty('direction', getComputedStyle(body).direction, 'important');
+  root.style.setProperty('direction', 'ltr', 'important');
+}`;
+
+/** Nobody can scroll on paper, so a box that scrolls is made to show all that it holds. */
+const unrollScrollers = `() => {
+  const scrolls = (overflow) => overflow === 'auto' || overflow === 'scroll';
+  const found = [];
+  for (const box of document.querySelectorAll('body, body :not(textarea, select, input)')) {
+    const [wide, tall] = [box.scrollWidth > box.clientWidth + 1, box.scrollHeight > box.clientHeight + 20];
+    if (!wide && !tall) continue;
+    const { overflowX, overflowY, position, display } = getComputedStyle(box);
+    const [across, down] = [wide && scrolls(overflowX), tall && scrolls(overflowY)];
+    const collapsed = box.clientWidth <= 1 || box.clientHeight <= 1;
+    if ((across || down) && !collapsed && /static|relative/.test(position)) found.push({ box, overflowX, display, down });
+  }
+  for (const { box, overflowX, display, down } of found) {
+    const set = (element, name, value) => element.style.setProperty(name, value, 'important');
+    set(box, 'overflow', scrolls(overflowX) ? 'visible' : 'clip visible');
+    // As a scroller, it held its floats and could be narrower than its content.
+    if (display === 'block') set(box, 'display', 'flow-root');
+    set(box, 'min-width', '0');
+    for (let outer = down && box; outer; outer = outer.parentElement) {
+      set(outer, 'height', 'auto');
+      set(outer, 'max-height', 'none');
+    }
+  }
+}`;
+
+/**
+ * Resolves with the `Overflow` of what is printed on pages of one name. It leaves out what the document hides on
+ * purpose: what a box clips, what is parked beside the page, and ornaments that are positioned or turned.
+ */
+const measureOverflow = `({ name, names }) => {
+  const root = document.documentElement;
+  const body = document.body ?? root;
+  const { direction, writingMode } = getComputedStyle(body);
+  if (writingMode !== 'horizontal-tb') return { excess: 0 };
+  const width = innerWidth;
+  const rtl = direction === 'rtl';
+  const span = ({ left, right }) => rtl ? [width - right - scrollX, width - left - scrollX] : [left + scrollX, right + scrollX];
+  let before = 0;
+  let after = 0;
+  let cutText;
+
+  const range = document.createRange();
+  const measureText = (node, { clip, inTable }, style) => {
+    const start = node.data.search(/\\S/);
+    if (start < 0 || style.visibility !== 'visible') return;
+    range.setStart(node, start);
+    range.setEnd(node, node.data.trimEnd().length);
+    const box = range.getBoundingClientRect();
+    let [from, to] = span(box);
+    if (!box.width || to <= 0) return;
+    // A table in a box with round corners is clipped by accident, and has room once the box has.
+    if (inTable && to > clip[1] + 1) after = Math.max(after, to - clip[1]);
+    else [from, to] = [Math.max(from, clip[0]), Math.min(to, clip[1])];
+    // A letter's box is wider than its ink, and a kept space may hang past the end of a line.
+    const slack = parseFloat(style.fontSize) * (style.whiteSpace === 'pre-wrap' ? 0.7 : 0.3);
+    if (from >= to || (from > -slack && to < width + slack)) return;
+    before = Math.max(before, -from);
+    after = Math.max(after, to - width);
+    cutText ??= node.data.slice(start, start + 200).replace(/\\s+/g, ' ').trim().slice(0, 40);
+  };
+
+  const pending = [[root, { page: 'auto', clip: [-Infinity, Infinity], inFlow: true, inTable: false }]];
+  while (pending.length > 0) {
+    const [element, outer] = pending.pop();
+    const style = getComputedStyle(element);
+    if (style.display === 'none' || style.opacity === '0' || style.clip !== 'auto' || style.clipPath !== 'none') continue;
+    if (style.contentVisibility === 'hidden' || element.matches('details:not([open]) > :not(summary)')) continue;
+    const [from, to] = span(element.getBoundingClientRect());
+    const positioned = style.position === 'absolute' || style.position === 'fixed';
+    const moved = style.transform !== 'none' || style.translate !== 'none';
+    if (style.rotate !== 'none' || (moved && Math.abs(new DOMMatrix(style.transform).b) > 0.01)) continue;
+    if (from >= width - 1 && (moved || positioned)) {
+      const placed = !moved && style.position === 'absolute' && element.computedStyleMap().get(rtl ? 'right' : 'left').unit === 'px';
+      if (!placed) continue;
+    }
+    const inner = {
+      page: names.includes(style.page) && style.page !== 'auto' ? style.page : outer.page,
+      clip: outer.clip,
+      inFlow: outer.inFlow && !positioned,
+      inTable: outer.inTable || element.localName === 'table',
+    };
+    const counts = inner.page === name;
+    const paints = inner.inFlow || /^(img|svg|canvas|iframe)$/.test(element.localName);
+    if (counts && paints && to > from && style.position !== 'fixed' && style.visibility === 'visible') {
+      after = Math.max(after, Math.min(to, outer.clip[1]) - width);
+    }
+    if (style.overflowX !== 'visible' && element !== root && element !== body && !/^(inline|contents)$/.test(style.display)) {
+      inner.clip = [Math.max(from, outer.clip[0]), Math.min(to, outer.clip[1])];
+      inner.inTable = false;
+      if (element.clientHeight <= 1 || element.clientWidth <= 1) continue;
+    }
+    const children = [...element.childNodes, ...(element.shadowRoot?.childNodes ?? [])];
+    for (const child of children) if (counts && child.nodeType === Node.TEXT_NODE) measureText(child, inner, style);
+    for (const child of children.reverse()) if (child.nodeType === Node.ELEMENT_NODE) pending.push([child, inner]);
+  }
+  return { excess: before + after, cutText };
+}`;
+
+/**
+ * The largest scale, from `wanted` down, at which the content fits its pages, and any text that is cut off even then.
+ * `show` lays the document out in a viewport. Chromium shrinks by a third at most, and cuts the rest off in silence.
+ */
+export async function fitToPage(
+  tab: Tab,
+  areas: Map<string, Size>,
+  wanted: number,
+  show: (viewport: Viewport) => Promise<unknown>,
+): Promise<{ scale: number; cutText?: string }> {
+  /** `fits` is the scale that would take the excess in. */
+  async function measure(scale: number): Promise<Overflow & { scale: number; fits: number }> {
+    const worst: Overflow & { fits: number } = { excess: 0, fits: scale };
+    for (const [name, area] of areas) {
+      const viewport = viewportOf(area, scale);
+      await show(viewport);
+      await tab.call(unrollScrollers);
+      const { excess, cutText } = await tab.call<Overflow>(measureOverflow, { name, names: [...areas.keys()] });
+      worst.excess = Math.max(worst.excess, excess);
+      worst.fits = Math.min(worst.fits, (scale * viewport.width) / (viewport.width + excess + 1));
+      worst.cutText ??= cutText;
+    }
+    return { ...worst, scale };
+  }
+
+  let best = await measure(wanted);
+  for (let step = 0; step < maxSteps && best.excess > 1.5 && best.scale > minScale; step += 1) {
+    const next = await measure(Math.max(best.fits, minScale));
+    // What is sized or placed by the page's width overflows at any scale.
+    if (next.excess > best.excess - 1) break;
+    best = next;
+  }
+  return { scale: best.scale, cutText: best.cutText };
+}

@@ -1,0 +1,168 @@
+// A header and a footer are each written as a document, but Chromium puts both into one, which can load nothing.
+import { string as cssString, url as cssUrl, tokenize, tokenTypes } from 'css-tree';
+import { type DefaultTreeAdapterTypes, parse, serializeOuter, defaultTreeAdapter as tree } from 'parse5';
+import { WorkError } from '../../../platform/work-error.js';
+import { documentUrl } from './problems.js';
+import type { File } from './resources.js';
+
+type Element = DefaultTreeAdapterTypes.Element;
+type Token = { type: number; text: string };
+
+export interface Links {
+  /** What to write in place of the full address of an image or font. */
+  address(url: string): string;
+  sheet(url: string): Promise<File | undefined>;
+  /** Is told the address of a frame, which is left out. */
+  refuse(url: string): void;
+}
+
+const maxImportDepth = 3;
+const maxSheets = 100;
+const maxDepth = 200;
+/** Elements of these names take the place of `html` and `body`, in the markup and in selectors alike. */
+const standIns: Record<string, string> = { html: 'paperhook-html', body: 'paperhook-body' };
+const dropped = new Set(['base', 'meta', 'title', 'script', 'noscript', 'template', 'source', 'track', 'audio']);
+const frames = new Set(['iframe', 'frame', 'object', 'embed']);
+
+const isInline = (address: string): boolean => /^(data:|#|$)/i.test(address.trim());
+const attribute = (element: Element, name: string): string | undefined =>
+  element.attrs.find((attr) => attr.name === name)?.value;
+
+/** The tokens, with each `url("…")` joined into one, as `url(…)` is. The tokenizer takes linear time on any input. */
+function readTokens(css: string): Token[] {
+  const tokens: Token[] = [];
+  let open: number | undefined;
+  tokenize(css, (type, start, end) => {
+    const text = css.slice(start, end);
+    if (type === tokenTypes.Function && /^url\($/i.test(text)) open = tokens.length;
+    if (type === tokenTypes.RightParenthesis && open !== undefined) {
+      const quoted = tokens.splice(open).find((token) => token.type === tokenTypes.String)?.text ?? '""';
+      tokens.push({ type: tokenTypes.Url, text: cssUrl.encode(cssString.decode(quoted)) });
+      open = undefined;
+    } else if (type !== tokenTypes.Comment) tokens.push({ type, text });
+  });
+  return tokens;
+}
+
+/** Splits after each `{`, `}` and `;`, which gives selectors, at-rules and declarations. */
+function readStatements(css: string): Token[][] {
+  const statements: Token[][] = [[]];
+  for (const token of readTokens(css)) {
+    statements.at(-1)?.push(token);
+    if (/^[{};]$/.test(token.text)) statements.push([]);
+  }
+  return statements;
+}
+
+function renameRoots(selector: Token[]): string {
+  const texts = selector.map(({ type, text }, at) => {
+    const [previous, next] = [selector[at - 1]?.text ?? '', selector[at + 1]?.text ?? ''];
+    if (text === ':' && /^root$/i.test(next)) return '';
+    if (previous === ':' && /^root$/i.test(text)) return `:is(${standIns.html})`;
+    const isType = type === tokenTypes.Ident && !/^[.:=[]$/.test(previous) && /^(html|body)$/i.test(text);
+    return isType ? standIns[text.toLowerCase()] : text;
+  });
+  return texts.join('');
+}
+
+class Isolator {
+  base = documentUrl;
+  #sheets = 0;
+
+  constructor(
+    private readonly id: string,
+    private readonly links: Links,
+  ) {}
+
+  async rewriteElement(element: Element, depth: number): Promise<void> {
+    if (depth > maxDepth) {
+      throw new WorkError('invalid_options', `A header or footer may nest elements ${maxDepth} deep. Close its tags.`);
+    }
+    const name = element.tagName;
+    if (name === 'base') this.base = URL.parse(attribute(element, 'href') ?? '', this.base)?.href ?? this.base;
+    const source = attribute(element, 'src') ?? attribute(element, 'data');
+    if (frames.has(name) && source) this.links.refuse(URL.parse(source, this.base)?.href ?? source);
+    if (dropped.has(name) || frames.has(name)) return tree.detachNode(element);
+    if (name === 'link' || name === 'style') return this.#rewriteSheet(element);
+
+    if (name === 'html' || name === 'body') element.tagName = standIns[name] as string;
+    const [candidate] = attribute(element, 'srcset')?.match(/\S*[^\s,]/) ?? [];
+    if (candidate && !source) element.attrs.push({ name: 'src', value: candidate });
+    element.attrs = element.attrs.filter((attr) => attr.name !== 'srcset');
+    for (const attr of element.attrs) {
+      const loads = /^(src|poster|background)$/.test(attr.name) || (attr.name === 'href' && name !== 'a');
+      if (loads) attr.value = this.#address(attr.value, this.base);
+      else if (attr.name === 'style') attr.value = this.#printTokens(readTokens(attr.value), this.base);
+    }
+    for (const child of element.childNodes.filter(tree.isElementNode)) await this.rewriteElement(child, depth + 1);
+  }
+
+  /** Turns a `<link>` into a `<style>`, and keeps the rules of either from reaching the other part. */
+  async #rewriteSheet(element: Element): Promise<void> {
+    const own = element.childNodes.filter(tree.isTextNode).map((node) => node.value);
+    const isLinked = /^\s*stylesheet\s*$/i.test(attribute(element, 'rel') ?? '');
+    const css = isLinked
+      ? await this.#importSheet(attribute(element, 'href') ?? '', this.base, 0)
+      : await this.#rewriteCss(own.join(''), this.base, 0);
+    element.tagName = 'style';
+    element.attrs = element.attrs.filter((attr) => attr.name === 'media');
+    element.childNodes = [];
+    tree.insertText(element, `@scope (#${this.id}){${css.replaceAll('</', '<\\/')}}`);
+  }
+
+  async #importSheet(address: string, base: string, depth: number): Promise<string> {
+    if (!address.trim()) return '';
+    if (depth > maxImportDepth || ++this.#sheets > maxSheets) {
+      const limit = `${maxSheets} style sheets, imported ${maxImportDepth} deep`;
+      throw new WorkError('invalid_options', `A header or footer may use ${limit}. Join them into fewer.`);
+    }
+    const url = URL.parse(address, base)?.href ?? address;
+    if (url.startsWith('data:')) return this.#rewriteCss(await (await fetch(url)).text(), base, depth + 1);
+    const file = await this.links.sheet(url);
+    return file ? this.#rewriteCss(new TextDecoder().decode(file.body), file.url, depth + 1) : '';
+  }
+
+  async #rewriteCss(css: string, base: string, depth: number): Promise<string> {
+    const parts: string[] = [];
+    let open = 0;
+    for (const tokens of readStatements(css)) {
+      const first = tokens.find(({ type }) => type !== tokenTypes.WhiteSpace);
+      const last = tokens.at(-1)?.text;
+      // A stray brace would end the scope.
+      if (last === '}' && open === 0) continue;
+      open += Number(last === '{') - Number(last === '}');
+      if (/^@import$/i.test(first?.text ?? '')) parts.push(await this.#import(tokens, base, depth));
+      else if (last === '{' && first?.type !== tokenTypes.AtKeyword) parts.push(renameRoots(tokens));
+      else parts.push(this.#printTokens(tokens, base));
+    }
+    return parts.join('');
+  }
+
+  async #import(rule: Token[], base: string, depth: number): Promise<string> {
+    const at = rule.findIndex(({ type }) => type === tokenTypes.Url || type === tokenTypes.String);
+    const source = rule[at];
+    if (!source) return '';
+    const address = (source.type === tokenTypes.Url ? cssUrl : cssString).decode(source.text);
+    const condition = rule.slice(at + 1).map(({ text }) => (text === ';' ? '' : text));
+    const css = await this.#importSheet(address, base, depth);
+    return condition.some((text) => /^(layer|supports)/i.test(text)) ? css : `@media ${condition.join('')}{${css}}`;
+  }
+
+  #printTokens(tokens: Token[], base: string): string {
+    const print = ({ type, text }: Token): string =>
+      type === tokenTypes.Url ? cssUrl.encode(this.#address(cssUrl.decode(text), base)) : text;
+    return tokens.map(print).join('');
+  }
+
+  #address(address: string, base: string): string {
+    return isInline(address) ? address : this.links.address(URL.parse(address, base)?.href ?? 'data:,');
+  }
+}
+
+/** The document as one element with this id, with its style sheets inside it and applying to it alone. */
+export async function isolateHtml(html: string, id: string, links: Links): Promise<string> {
+  const root = parse(`<!doctype html>${html.replace(/^\uFEFF/, '')}`).childNodes.find(tree.isElementNode) as Element;
+  await new Isolator(id, links).rewriteElement(root, 0);
+  const blocks = `<style>@layer{:where(${Object.values(standIns)}){display:block}}</style>`;
+  return `${blocks}<div id="${id}">${serializeOuter(root)}</div>`;
+}

@@ -1,0 +1,124 @@
+import { readFileSync } from 'node:fs';
+import { afterAll, expect, test } from 'vitest';
+import { pdfText } from '../../../../test/support/pdf-judges.js';
+import { countPixels, isRed, redSquare } from '../../../../test/support/printed-pages.js';
+import { createTestRenderer } from '../../../../test/support/renderer.js';
+import { startSite } from '../../../../test/support/site.js';
+
+const renderer = createTestRenderer();
+const chartJs = readFileSync(new URL('../../../../node_modules/chart.js/dist/chart.umd.js', import.meta.url));
+const site = await startSite({
+  '/chart.js': (_, response) => response.setHeader('content-type', 'text/javascript').end(chartJs),
+  '/red.png': (_, response) => response.end(redSquare),
+  '/data': (_, response) => response.setHeader('access-control-allow-origin', '*').end('data'),
+  '/frame': '<body><script>setTimeout(() => document.body.append("final"), 600)</script>',
+});
+afterAll(() => Promise.all([renderer.close(), site.close()]));
+
+const render = (html) => renderer.render({ html: `<!doctype html>${html}` }, { timeoutMs: 120_000 });
+const withScript = (script) => `<p id=out>early</p><script type=module>${script}</script>`;
+const finish = 'out.textContent = "final"';
+
+test('Chart.js with default settings prints the bars that it would without animation', async () => {
+  const redArea = async (options) => {
+    const data = { labels: ['a', 'b'], datasets: [{ data: [40, 100], backgroundColor: 'red' }] };
+    const chart = `new Chart(c, ${JSON.stringify({ type: 'bar', data, options })})`;
+    const { bytes } = await render(
+      `<canvas id=c></canvas><script src="${site.url}/chart.js"></script><script>${chart}</script>`,
+    );
+    return countPixels(bytes, isRed);
+  };
+  const [animated, still] = await Promise.all([redArea({}), redArea({ animation: false })]);
+  expect(still).toBeGreaterThan(20_000);
+  expect(animated).toBe(still);
+});
+
+test.each([
+  ['a timer', withScript(`setTimeout(() => ${finish}, 1200)`)],
+  [
+    'pauses in a row',
+    withScript(`for (const ms of [400, 400, 400]) await new Promise((end) => setTimeout(end, ms)); ${finish}`),
+  ],
+  [
+    'an interval',
+    withScript(
+      `let n = 0; const id = setInterval(() => { out.textContent = ++n; if (n > 8) clearInterval(id), ${finish} }, 50)`,
+    ),
+  ],
+  [
+    'a request after a timer',
+    withScript(`setTimeout(() => fetch('${site.url}/data').then((r) => r.text()).then(() => ${finish}), 300)`),
+  ],
+  [
+    'a worker',
+    withScript(`const worker = new Worker(URL.createObjectURL(new Blob(['onmessage = () => setTimeout(postMessage, 400, 1)'])));
+    worker.onmessage = () => ${finish}; worker.postMessage(1)`),
+  ],
+  ["another site's frame", `<iframe src="${site.url}/frame"></iframe>`],
+  [
+    'a loop that changes nothing',
+    withScript(`${finish}; setInterval(() => {}, 50); (function again() { requestAnimationFrame(again) })()`),
+  ],
+])('a page with %s is printed as it ends', async (_name, html) => {
+  const { bytes, warnings } = await render(html);
+  expect([pdfText(bytes).trim(), warnings]).toEqual(['final', []]);
+});
+
+test('a still page is printed within a few frames, whatever timers lie far ahead', async () => {
+  // A resize observer that is set off again runs once in each frame, and is no activity that is waited for.
+  const html = withScript(`let frames = 0;
+    const observer = new ResizeObserver(() => { frames += 1; observer.disconnect(); Promise.resolve().then(() => observer.observe(out)) });
+    observer.observe(out);
+    setTimeout(() => out.remove(), 60_000);
+    clearTimeout(setTimeout(() => out.remove(), 3000));
+    onbeforeprint = () => { out.textContent = frames };`);
+  const { bytes, warnings } = await render(html);
+  expect(warnings).toEqual([]);
+  expect(Number.parseInt(pdfText(bytes), 10)).toBeLessThan(30);
+});
+
+test('a page that never settles is printed with a warning, and with what loads on scrolling', async () => {
+  const { bytes, warnings, pages } = await render(
+    `<div style="height:2500px"></div>${withScript(`
+    setInterval(() => { document.title = Math.random(); fetch('${site.url}/data') }, 30);
+    new IntersectionObserver(([{ isIntersecting }]) => isIntersecting && (${finish})).observe(out)`)}`,
+  );
+  expect(warnings).toEqual([expect.stringContaining('still changing after 5 s')]);
+  expect(pdfText(bytes, { page: pages }).trim()).toBe('final');
+});
+
+test.each([
+  [
+    'an observer',
+    `new IntersectionObserver((all) => all.forEach((entry) => entry.isIntersecting && show())).observe(image)`,
+  ],
+  [
+    'an observer that hides it again',
+    `new IntersectionObserver(([entry]) => entry.isIntersecting ? show() : image.removeAttribute('src')).observe(image)`,
+  ],
+  [
+    'a listener that waits for scrolling to stop',
+    `let id; addEventListener('scroll', () => { clearTimeout(id); id = setTimeout(() => {
+    const { top } = image.getBoundingClientRect(); if (top > 0 && top < innerHeight) show() }, 100) })`,
+  ],
+])('an image that is loaded by %s is printed', async (_name, script) => {
+  const gap = '<div style="height:2300px"></div>';
+  const { bytes } = await render(`${gap}<img id=image width=80 height=80>${gap}
+    <script>const show = () => { image.src = '${site.url}/red.png' }; ${script}</script>`);
+  expect(countPixels(bytes, isRed, 3)).toBeGreaterThan(55 * 55);
+});
+
+test('a page that grows as it is scrolled is followed to its end, or cut off with a warning', async () => {
+  const feed = (posts) =>
+    render(`<script>let n = 0; onscroll = onload = () => {
+    if (n < ${posts} && scrollY + 2 * innerHeight > document.body.offsetHeight)
+      document.body.insertAdjacentHTML('beforeend', '<p style="height:2000px">post' + ++n) }</script>`);
+  const [finite, endless] = await Promise.all([feed(4), feed('Infinity')]);
+  expect([
+    pdfText(finite.bytes)
+      .match(/post\d/g)
+      .at(-1),
+    finite.warnings,
+  ]).toEqual(['post4', []]);
+  expect(endless.warnings).toEqual([expect.stringContaining('still changing')]);
+});

@@ -1,0 +1,114 @@
+import { setTimeout as delay } from 'node:timers/promises';
+import type { Tab } from '../browser/tab.js';
+import { activity, settleLimitMs } from '../browser/watch-activity.js';
+import { finishAnimations } from './inspect-page.js';
+
+type Activity = { busy: boolean; quietMs: number };
+
+/** A page that polls never goes quiet, so only so many rounds of requests stop the clock. */
+const maxExcusedRounds = 20;
+/** The browser gives no sign of when a script that it was handed has been compiled. */
+const scriptStartMs = 100;
+/** How long a page that never rests is given to react to one step of scrolling. */
+const scrollPauseMs = 400;
+/** How far scrolling follows a page that grows as it is scrolled. */
+const maxAddedScreens = 50;
+/** A page that has been quiet for this long when the time is up was only waiting for a timer that does nothing. */
+const restingMs = 2500;
+
+const pollFrame = `() => ((${finishAnimations})(), ${activity}.poll())`;
+const pollPage = `async () => {
+  const poll = ${pollFrame};
+  poll();
+  await ${activity}.nextFrame();
+  return poll();
+}`;
+
+/** Scrolls down by most of a screen, if any script would notice. Gives how many screens are left, or null at the end. */
+const scrollDown = `() => {
+  if (!${activity}.watchesView() || !document.scrollingElement) return null;
+  const before = scrollY;
+  const step = innerHeight * 0.8;
+  scrollBy({ top: step, behavior: 'instant' });
+  if (scrollY > before) return Math.ceil((document.scrollingElement.scrollHeight - innerHeight - scrollY) / step);
+  // A page that fits the screen cannot be scrolled, but may wait for the event.
+  if (before === 0) document.dispatchEvent(new Event('scroll', { bubbles: true }));
+  return null;
+}`;
+const scrollToTop = `() => scrollTo({ top: 0, behavior: 'instant' })`;
+
+/** Waits for one document's scripts, within one allowance of time however often it is asked. */
+export class ScriptSettler {
+  /** Whether the page was still changing or growing when the allowance ran out. */
+  gaveUp = false;
+  #leftMs = settleLimitMs;
+  #excusedRounds = 0;
+  #scrolled = false;
+
+  /** `networkMs` is how long in all the clock may stop for requests. */
+  constructor(
+    private readonly tab: Tab,
+    private networkMs: number,
+  ) {}
+
+  async settle(): Promise<void> {
+    if (!this.#scrolled) await this.#scrollThrough();
+    this.#scrolled = true;
+    const started = performance.now();
+    const { busy, quietMs, excusedMs } = await this.#waitUntilStill(this.#leftMs);
+    this.#leftMs -= performance.now() - started - excusedMs;
+    this.gaveUp ||= busy && quietMs < restingMs;
+  }
+
+  async #scrollThrough(): Promise<void> {
+    const { tab } = this;
+    // Scripts that build the page, or start to watch it, come first.
+    const started = performance.now();
+    const { busy, excusedMs } = await this.#waitUntilStill(this.#leftMs);
+    const spentMs = performance.now() - started - excusedMs;
+    const screens = await tab.call<number | null>(scrollDown);
+    if (screens === null) {
+      this.#leftMs -= spentMs;
+      return;
+    }
+    for (let step = 0; ; step += 1) {
+      await this.#waitUntilStill(busy ? 0 : scrollPauseMs);
+      if ((await tab.call(scrollDown)) === null) break;
+      this.gaveUp = step >= screens + maxAddedScreens;
+      if (this.gaveUp) break;
+    }
+    await tab.call(scrollToTop);
+    // What the last step started gets the whole time, unless the page has shown that it never rests.
+    if (busy) this.#leftMs = scrollPauseMs;
+  }
+
+  /** Looks at least once. */
+  async #waitUntilStill(limitMs: number): Promise<Activity & { excusedMs: number }> {
+    const { tab } = this;
+    const started = performance.now();
+    for (let excusedMs = 0; ; ) {
+      excusedMs += await this.#waitForAnswers();
+      const { requests } = tab;
+      const polls = [await tab.call<Activity>(pollPage), ...(await tab.callInFrames<Activity>(pollFrame))];
+      const now = performance.now();
+      const busy =
+        polls.some((poll) => poll.busy) ||
+        tab.requests > requests ||
+        tab.unanswered.length > 0 ||
+        now - tab.scriptAnsweredAt < scriptStartMs;
+      if (!busy || now - started - excusedMs >= limitMs) {
+        return { busy, quietMs: Math.min(...polls.map((poll) => poll.quietMs)), excusedMs };
+      }
+    }
+  }
+
+  /** Resolves with how long it waited. */
+  async #waitForAnswers(): Promise<number> {
+    if (this.tab.unanswered.length === 0 || this.networkMs <= 0 || ++this.#excusedRounds > maxExcusedRounds) return 0;
+    const started = performance.now();
+    await Promise.race([this.tab.answered(), delay(this.networkMs)]);
+    const waitedMs = performance.now() - started;
+    this.networkMs -= waitedMs;
+    return waitedMs;
+  }
+}

@@ -1,0 +1,89 @@
+import { mkdtempSync } from 'node:fs';
+import { rm } from 'node:fs/promises';
+import { join } from 'node:path';
+import type { Log } from '../../platform/log.js';
+import type { Outbound } from '../../platform/outbound/index.js';
+import { SupervisedProcess } from '../../platform/processes/index.js';
+import { WorkError } from '../../platform/work-error.js';
+import { createResourceFetcher } from './fetch-resource.js';
+import type { FromRenderProcess, Printed, Task, ToRenderProcess } from './messages.js';
+
+export type ProcessSettings = { outbound: Outbound; log: Log; scratchDir: string; memoryLimitBytes: number };
+
+/** The browser failed under a document, which may have had no part in it. */
+export class BrowserFailure extends Error {
+  constructor(
+    readonly code: 'browser_crashed' | 'render_failed',
+    details: string,
+  ) {
+    super(details);
+  }
+}
+
+/** What Chromium needs to find its libraries and fonts. The rest of the environment may hold secrets. */
+const inherit = /^(PATH|HOME|TMPDIR|LD_LIBRARY_PATH|FONTCONFIG_(PATH|FILE)|XDG_(CACHE|DATA)_HOME|SystemRoot|TEMP)$/i;
+
+/** A child process with a browser of its own. No other job shares its memory, its threads or its fate. */
+export class RenderProcess extends SupervisedProcess {
+  readonly #gone: Promise<void>;
+  #started = false;
+
+  constructor(
+    private readonly browserPath: string,
+    private readonly settings: ProcessSettings,
+  ) {
+    const { scratchDir, memoryLimitBytes, log } = settings;
+    const profile = mkdtempSync(join(scratchDir, 'browser-'));
+    const env = { TZ: 'UTC', LANG: 'en_US.UTF-8', BROWSER_PATH: browserPath, BROWSER_PROFILE: profile };
+    super({ entry: 'pdf/render/child.js', inherit, env, memoryLimitBytes });
+    this.#gone = this.ended
+      .then(() => rm(profile, { recursive: true, force: true, maxRetries: 5 }))
+      .catch((err) => log.warn({ err }, "The browser's profile could not be removed"));
+  }
+
+  override async stop(): Promise<void> {
+    await super.stop();
+    await this.#gone;
+  }
+
+  /** Resolves with the document's own failure, after which this process can take another. Rejects with any other. */
+  async print(task: Task, signal: AbortSignal): Promise<Printed | WorkError> {
+    let fetch: ReturnType<typeof createResourceFetcher> | undefined;
+    const send = (message: ToRenderProcess): void => this.send(message);
+    send({ type: 'print', task });
+    for await (const message of this.messages<FromRenderProcess>(signal)) {
+      this.#started = true;
+      switch (message.type) {
+        case 'fetch':
+          fetch ??= createResourceFetcher(this.settings.outbound, task.resourceTimeoutMs, signal);
+          void fetch(message.request).then((fetched) => send({ type: 'fetched', id: message.id, fetched }));
+          break;
+        case 'printed':
+          return message.printed;
+        case 'failed':
+          return new WorkError(message.code, message.message);
+        case 'broke':
+          throw new BrowserFailure(message.code, message.details);
+        case 'fault':
+          throw Object.assign(new Error(message.details), { code: message.code });
+      }
+    }
+    throw this.#explainEnd(await this.ended);
+  }
+
+  #explainEnd(cause: string): Error {
+    const { log, memoryLimitBytes } = this.settings;
+    if (this.outOfMemory) {
+      const limit = `${Math.round(memoryLimitBytes / 2 ** 20)} MiB`;
+      const advice =
+        'Break a long table into several, use smaller images, or render the document in parts and merge them.';
+      return new WorkError('out_of_memory', `Rendering passed the memory limit of ${limit}. ${advice}`);
+    }
+    if (this.#started || cause === 'SIGKILL') return new BrowserFailure('browser_crashed', `It ended with ${cause}`);
+    log.error({ path: this.browserPath, output: this.output }, 'The browser did not start');
+    const advice = /sandbox|namespace/i.test(this.output)
+      ? 'Its sandbox is not usable here: install the package chromium-sandbox, or allow unprivileged user namespaces.'
+      : "The server's log has its output.";
+    return new WorkError('renderer_unavailable', `The browser ${this.browserPath} did not start. ${advice}`);
+  }
+}
