@@ -15,6 +15,7 @@ const { latency, slowDisk } = await import('./scenarios/latency.mjs');
 const { renders } = await import('./scenarios/render-rate.mjs');
 const { growth, footprint } = await import('./scenarios/growth.mjs');
 const { neighbours } = await import('./scenarios/neighbours.mjs');
+const { jobNeighbours } = await import('./scenarios/job-neighbours.mjs');
 const { storage } = await import('./scenarios/storage.mjs');
 const scenarios = {
   batches,
@@ -23,6 +24,7 @@ const scenarios = {
   latency,
   'slow-disk': slowDisk,
   neighbours,
+  'job-neighbours': jobNeighbours,
   renders,
   growth,
   footprint,

@@ -1,12 +1,10 @@
 import { availableParallelism } from 'node:os';
 import { setTimeout as delay } from 'node:timers/promises';
-import { fileURLToPath } from 'node:url';
 import { API_KEY } from '../support/load.mjs';
-import { postgresUrl } from '../support/paperhook.mjs';
-import { scoped, startProgram, temporaryFolder } from '../support/processes.mjs';
+import { startPaperhook } from '../support/paperhook.mjs';
+import { scoped } from '../support/processes.mjs';
 import { judge, medians } from '../support/report.mjs';
 
-const main = fileURLToPath(new URL('../../dist/cli/main.js', import.meta.url));
 const ADMIN_KEY = 'admin_key_only_for_the_benchmark';
 const SLOTS = Math.max(availableParallelism(), 2);
 const BACKLOG = 4 * SLOTS;
@@ -29,21 +27,10 @@ function uploadOf(count) {
 
 /** The built server with its defaults, and a caller for each of two accounts. */
 async function startNeighbours(defer, database) {
-  const env = {
-    PATH: process.env.PATH,
-    HOME: process.env.HOME,
-    PAPERHOOK_PORT: '0',
-    PAPERHOOK_DATA_DIR: temporaryFolder(defer),
-    PAPERHOOK_API_KEY: API_KEY,
-    PAPERHOOK_ADMIN_KEY: ADMIN_KEY,
-    PAPERHOOK_SECRET_KEY: API_KEY.repeat(2),
-    ...(database === 'postgres' && { PAPERHOOK_DATABASE_URL: await postgresUrl(defer) }),
-  };
-  const ready = /"url":"([^"]+)".*"Listening"/;
-  const { match } = await startProgram(defer, process.execPath, [main, 'serve'], ready, { env });
+  const { url } = await startPaperhook(defer, database, { PAPERHOOK_ADMIN_KEY: ADMIN_KEY });
   const callerWith = (key) => async (path, body) => {
     const isJson = body && !(body instanceof FormData);
-    const response = await fetch(match[1] + path, {
+    const response = await fetch(url + path, {
       method: body ? 'POST' : 'GET',
       headers: { authorization: `Bearer ${key}`, ...(isJson && { 'content-type': 'application/json' }) },
       body: isJson ? JSON.stringify(body) : body,

@@ -8,7 +8,8 @@ import { finishFanOuts } from '../events/fan-out.js';
 import { DELIVERIES_DUE, ENDPOINT_CHANGED, FAN_OUT_DUE, onEndpointSignal } from '../signals.js';
 import { accountsWithFanOuts } from '../store/events.js';
 import { findDueEndpoints } from '../store/queue.js';
-import { type PassResult, type Request, runPass } from './pass.js';
+import { type PassResult, runPass } from './pass.js';
+import type { Request } from './plan.js';
 import { Scheduler } from './scheduler.js';
 import { type AttemptResult, type Claim, Sender } from './sender.js';
 

@@ -1,0 +1,111 @@
+// What a pass does for one endpoint, from its row, its ended attempts and its candidates. Nothing here reads or writes.
+import { HOUR } from '../../platform/clock.js';
+import { LINK_LIFETIME } from '../events/wire-event.js';
+import type { Profile } from '../profile.js';
+import type { Settlement } from '../store/queue.js';
+import type { EndpointRow, WaitingRow } from '../store/tables.js';
+import { nextSendAfter, type Room, roomAt, whatIsDue, withWaitsBounded } from './claim.js';
+import { LEASE_TIME, type Lease, type Leases, liveLeases } from './leases.js';
+import type { ClaimRequest } from './scheduler.js';
+import type { AttemptResult } from './sender.js';
+import { settleDeliveries, settleEndpoint } from './settle.js';
+
+export type Request = ClaimRequest<AttemptResult>;
+
+/** One endpoint's part in a pass, once its attempts have been judged. */
+export interface Plan {
+  request: Request;
+  profile: Profile;
+  stored: EndpointRow;
+  endpoint: EndpointRow;
+  results: AttemptResult[];
+  settlement: Settlement;
+  /** This node's, without what the pass settles or gives back. */
+  lease: Lease;
+  others: Leases;
+  room: Room;
+}
+
+/** A lease is renewed when it has less left. */
+const RENEW_BELOW = (LEASE_TIME * 2) / 3;
+
+export function planFor(request: Request, stored: EndpointRow, profile: Profile, node: string, now: number): Plan {
+  const { [node]: own, ...others } = liveLeases(stored.leases, now, node);
+  // A result changes nothing once its lease has been dropped, or when an earlier try of this pass did commit.
+  const leased = new Set(own?.positions);
+  const results = request.results.filter(({ position }) => leased.has(position));
+  const positions = request.held.filter((position) => leased.has(position));
+  const replays = own?.replays ?? [];
+  const endpoint = settleEndpoint(withWaitsBounded(stored, now), profile, results, now);
+  const room = roomAt(endpoint, others, request.held.length, request.ahead, now);
+  return {
+    request,
+    profile,
+    stored,
+    endpoint,
+    results,
+    settlement: settleDeliveries(endpoint, profile, results, replays, now),
+    lease: {
+      endsAt: own && own.endsAt - now >= RENEW_BELOW ? own.endsAt : now + LEASE_TIME,
+      slots: room.slots,
+      positions,
+      replays: replays.filter((position) => positions.includes(position)),
+    },
+    others,
+    room,
+  };
+}
+
+export interface Choice {
+  plan: Plan;
+  /** As it is to be stored. */
+  endpoint: EndpointRow;
+  chosen: WaitingRow[];
+  /** The positions of those that were given a new link. */
+  newLinks: number[];
+  more: boolean;
+  wakeAt: number | undefined;
+}
+
+/** Takes what is due, within `bytes`. With `mayExceed`, it takes one delivery even if that alone is larger. */
+export function chooseClaims(
+  plan: Plan,
+  candidates: WaitingRow[],
+  { bytes, mayExceed, node, now }: { bytes: number; mayExceed: boolean; node: string; now: number },
+): Choice {
+  const { request, profile, lease, others, room } = plan;
+  const { due, nextDueAt } = whatIsDue(plan.endpoint, candidates, now);
+  // What this pass settles waits for the next. If this one must be run again, its results then find no lease to match.
+  const settled = new Set(plan.settlement.waiting.map(({ position }) => position));
+  const limit = Math.min(room.claims, request.limit);
+
+  const chosen: WaitingRow[] = [];
+  const newLinks: number[] = [];
+  let bytesLeft = bytes;
+  for (const delivery of due) {
+    if (settled.has(delivery.position)) continue;
+    bytesLeft -= delivery.size;
+    if (chosen.length === limit || (bytesLeft < 0 && (chosen.length > 0 || !mayExceed))) break;
+    // A link with under an hour left is renewed, so that a late attempt never carries a dead one. It is stored before
+    // it is sent, so that an attempt which is made again after a crash has the same bytes.
+    const needsLink = profile.carriesLinks && (delivery.link_expires_at ?? 0) - now < HOUR;
+    if (needsLink) newLinks.push(delivery.position);
+    chosen.push(needsLink ? { ...delivery, link_expires_at: now + LINK_LIFETIME } : delivery);
+  }
+
+  const positions = lease.positions.concat(chosen.map(({ position }) => position));
+  const endpoint = {
+    ...plan.endpoint,
+    next_send_at: nextSendAfter(plan.endpoint, chosen.length, now),
+    leases: JSON.stringify(positions.length > 0 ? { ...others, [node]: { ...lease, positions } } : others),
+  };
+  const times = [endpoint.next_send_at, endpoint.throttled_until, nextDueAt ?? 0].filter((time) => time > now);
+  return {
+    plan,
+    endpoint,
+    chosen,
+    newLinks,
+    more: limit > 0 && chosen.length < room.claims && (chosen.length === limit || chosen.length < due.length),
+    wakeAt: times.length > 0 ? Math.min(...times) : undefined,
+  };
+}
