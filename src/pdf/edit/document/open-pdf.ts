@@ -1,9 +1,10 @@
-import { PdfArray, type PdfDict, PdfString } from '@libpdf/core';
+import { PdfArray, type PdfDict, PdfStream, PdfString } from '@libpdf/core';
 import { WorkError } from '../../../platform/work-error.js';
 import type { ToolInput } from '../../tool.js';
 import { withdrawClaims } from '../standards/claims.js';
 import { readClaims } from '../standards/stated-claims.js';
-import { latin1, type PdfDocument, valuesOf } from './objects.js';
+import { filtersOf } from './decode-stream.js';
+import { assign, items, latin1, type PdfDocument, valuesOf } from './objects.js';
 import { readPages, setPages } from './page-tree.js';
 import { missing, type ParsedPdf, parsePdf } from './parse-pdf.js';
 import { readProtection, withoutPassword } from './protection.js';
@@ -109,6 +110,17 @@ function removeSignatures(catalog: PdfDict, dicts: PdfDict[]): boolean {
   return signed.length > 0;
 }
 
+/** Acrobat marks metadata that it left readable with a Crypt filter, which would be wrong in whatever we write. */
+function removeCryptFilters(dicts: PdfDict[]): void {
+  for (const target of dicts) {
+    if (!(target instanceof PdfStream) || filtersOf(target)[0] !== 'Crypt') continue;
+    for (const key of ['Filter', 'DecodeParms']) {
+      const rest = items(target.get(key)).slice(1);
+      assign(target, { [key]: rest.length > 0 ? rest : undefined });
+    }
+  }
+}
+
 export function checkPageLimit(subject: string, pages: number, maxPages: number): void {
   if (pages <= maxPages) return;
   throw new WorkError('too_many_pages', `${subject} ${pages} pages, and the limit is ${maxPages}. Send fewer pages.`);
@@ -119,6 +131,7 @@ export async function openPdf(input: ToolInput, maxPages: number): Promise<PdfDo
   const { pdf, password, trailer, dicts, catalog, pages, complete } = await readOrRepair(input);
   checkPageLimit(`"${name}" has`, pages.length, maxPages);
   setPages(catalog, pages);
+  removeCryptFilters(dicts);
   const id = trailer.getArray('ID')?.at(0);
   const laterVersion = Number(catalog.getName('Version')?.value) || 0;
   catalog.delete('Version');

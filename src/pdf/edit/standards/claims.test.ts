@@ -82,6 +82,19 @@ test('encryption ends PDF/A and Factur-X, but not PDF/UA or the attachment', asy
   ]);
 });
 
+test('unlock gives PDF/A-1 back in the form that it demands', async () => {
+  const locked = qpdf(claiming(pdfA(1)), ['--object-streams=generate', '--encrypt', 'a', 'b', '256', '--'], ['-']);
+  const { pdf, warnings } = await run('unlock', [locked], { password: 'a' });
+  expect([warnings, pdf.includes('pdfaid:part="1"'), pdf.includes('/XRef')]).toEqual([[], true, false]);
+});
+
+test('a claim is found in metadata under a Crypt filter', async () => {
+  const xmp = pdfStream(xmpOf(claiming(pdfA(2))), '/Type/Metadata/Filter[/Crypt]');
+  const { pdf, warnings } = await run('protect', [claiming('', { objects: { xmp } })], { password: 'a' });
+  expect([warnings, claimsOf(pdf, 'a')]).toEqual([[removed('PDF/A-2b')], []]);
+  expect(xmpOf(pdf, 'a')).toContain('Kept');
+});
+
 test('a claim is found in UTF-16 and UTF-32, under any prefix, and in metadata that is not XML', async () => {
   const packet = `<r:RDF xmlns:r="http://www.w3.org/1999/02/22-rdf-syntax-ns#"><r:Description xmlns:a="http://www.aiim.org/pdfa/ns/id/"><a:part> 1 </a:part><a:conformance>B</a:conformance></r:Description></r:RDF>`;
   for (const bytes of [
