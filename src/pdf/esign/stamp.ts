@@ -49,7 +49,7 @@ async function drawnSignature(bytes: Uint8Array): Promise<Artwork> {
 }
 
 async function withPagesAppended(original: PdfDocument, html: string, context: ToolContext): Promise<PdfDocument> {
-  const { bytes } = await context.printHtml(html);
+  const { bytes } = await context.printHtml(html, { strict: false });
   const added = await openPdf({ name: 'added pages', bytes }, context.maxPages);
   // They are Paperhook's own pages, so they are made to meet PDF/A as a mark is.
   for (const page of added.pages) if (fitArtwork(original, page)) allowTransparency(original, page);

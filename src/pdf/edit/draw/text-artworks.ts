@@ -60,7 +60,7 @@ export async function textArtworks(
 ): Promise<{ artworks: Artwork[]; warnings: string[] }> {
   if (blocks.length === 0) return { artworks: [], warnings: [] };
   const html = `<!doctype html><meta charset="utf-8"><style>${sheetStyle}</style>${blocks.map(blockHtml).join('')}`;
-  const { bytes, warnings } = await context.printHtml(html);
+  const { bytes, warnings } = await context.printHtml(html, { strict: false });
   const { pages } = await openPdf({ name: 'text', bytes }, Infinity);
   return { artworks: blocks.map((_, index) => toArtwork(pages[index])), warnings };
 }
