@@ -1,6 +1,7 @@
 // The server imports this at start, so nothing here may load a PDF, image or browser library until it is used.
 export { findOffice, officeAdvice } from './convert/find-office.js';
 export { checkSealIdentity, generateSealIdentity, type Mark, type SealIdentity } from './esign/index.js';
+export { defaultLanguages, installedModels, modelAdvice } from './extract/ocr/installed-models.js';
 export * from './render/index.js';
 export {
   createToolRunner,

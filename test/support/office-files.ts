@@ -122,3 +122,24 @@ export async function linkingFiles(targets: Targets[]): Promise<Record<string, B
     ),
   };
 }
+
+/** A workbook of one sheet, as Excel signs it unless `settings` replaces that. `before` and `after` go around its rows. */
+export function workbook(
+  rows: string,
+  { settings = '<fileVersion appName="xl"/>', calc = '', before = '', after = '' } = {},
+): Promise<Buffer> {
+  const schemas = 'http://schemas.openxmlformats.org';
+  const [main, types] = [`xmlns="${schemas}/spreadsheetml/2006/main"`, `${schemas}/officeDocument/2006/relationships`];
+  const related = (...items: [string, string][]) =>
+    `<Relationships xmlns="${schemas}/package/2006/relationships">${items.map(([type, target]) => `<Relationship Id="${type}" Type="${types}/${type}" Target="${target}"/>`).join('')}</Relationships>`;
+  const typed = (path: string, type: string) =>
+    `<Override PartName="${path}" ContentType="application/vnd.openxmlformats-officedocument.spreadsheetml.${type}+xml"/>`;
+  return zip({
+    '[Content_Types].xml': `<Types xmlns="${schemas}/package/2006/content-types"><Default Extension="rels" ContentType="application/vnd.openxmlformats-package.relationships+xml"/>${typed('/xl/workbook.xml', 'sheet.main')}${typed('/xl/worksheets/sheet1.xml', 'worksheet')}</Types>`,
+    '_rels/.rels': related(['officeDocument', 'xl/workbook.xml'], ['extended-properties', 'docProps/app.xml']),
+    'docProps/app.xml': `<Properties xmlns="${schemas}/officeDocument/2006/extended-properties"><Application>Microsoft Excel</Application></Properties>`,
+    'xl/_rels/workbook.xml.rels': related(['worksheet', 'worksheets/sheet1.xml']),
+    'xl/workbook.xml': `<workbook ${main} xmlns:r="${types}">${settings}<sheets><sheet name="Costs" sheetId="1" r:id="worksheet"/></sheets><calcPr ${calc}/></workbook>`,
+    'xl/worksheets/sheet1.xml': `<worksheet ${main}>${before}<sheetData>${rows}</sheetData>${after}</worksheet>`,
+  });
+}

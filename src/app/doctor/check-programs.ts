@@ -2,7 +2,15 @@ import { spawnSync } from 'node:child_process';
 import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { createRenderer, findBrowser, findOffice, officeAdvice } from '../../pdf/index.js';
+import {
+  createRenderer,
+  defaultLanguages,
+  findBrowser,
+  findOffice,
+  installedModels,
+  modelAdvice,
+  officeAdvice,
+} from '../../pdf/index.js';
 import { MINUTE } from '../../platform/clock.js';
 import { createLog } from '../../platform/log.js';
 import { createOutbound } from '../../platform/outbound/index.js';
@@ -73,4 +81,14 @@ export function checkFonts(): Finding {
 
 export function checkOffice(): Finding {
   return findOffice() ?? { warning: `Office files cannot be converted. ${officeAdvice}` };
+}
+
+export function checkOcr(): Finding {
+  const models = installedModels();
+  const missing = defaultLanguages.filter((name) => !models.has(name));
+  if (missing.length > 0) throw new Error(`There is no model for ${missing.join(', ')}. Run npm install again.`);
+  const others = [...models.keys()].filter((name) => !defaultLanguages.includes(name)).sort();
+  const more =
+    others.length > 0 ? `"languages" can also name ${others.join(', ')}.` : `To add one: ${modelAdvice('pol')}.`;
+  return `It reads ${defaultLanguages.join(', ')} by default. ${more}`;
 }

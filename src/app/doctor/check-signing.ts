@@ -1,16 +1,19 @@
 import { readOperatorSeal } from '../../esign/index.js';
 import { checkSealIdentity } from '../../pdf/index.js';
 import { DAY, SECOND, systemClock } from '../../platform/clock.js';
+import { proxyFor } from '../../platform/outbound/index.js';
 import type { Settings } from '../settings.js';
 import type { Finding } from './check.js';
 
 const PATIENCE = 10 * SECOND;
 
-export async function checkMail({ smtpUrl: url }: Settings): Promise<Finding> {
+export async function checkMail(settings: Settings): Promise<Finding> {
+  const url = settings.smtpUrl;
   if (!url) return 'Off. With PAPERHOOK_SMTP_URL and PAPERHOOK_MAIL_FROM, signers get their links by mail.';
   const { createTransport } = await import('nodemailer');
-  const { host } = new URL(url);
-  await createTransport({ url, connectionTimeout: PATIENCE, greetingTimeout: PATIENCE, socketTimeout: PATIENCE })
+  const { host, hostname } = new URL(url);
+  const proxy = proxyFor(settings, hostname);
+  await createTransport({ url, proxy, connectionTimeout: PATIENCE, greetingTimeout: PATIENCE, socketTimeout: PATIENCE })
     .verify()
     .catch(({ message }: Error) => {
       throw new Error(`Cannot sign in to ${host}: ${message}. Check PAPERHOOK_SMTP_URL.`);

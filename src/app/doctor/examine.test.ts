@@ -51,6 +51,7 @@ describe('doctor', () => {
     const { code, stdout } = await spawnCli(['doctor'], { env }).ended;
     expect([code, existsSync(env.PAPERHOOK_DATA_DIR)]).toEqual([0, false]);
     expect(stdout).toMatch(/rendering .* printed a test page of \d{4,} bytes/);
+    expect(stdout).toMatch(/ocr .*eng, deu, fra, spa, ita, por, nld/);
   });
 
   it('names each missing program with its remedy, and exits with 1', async () => {

@@ -1,7 +1,7 @@
 import { type Environment, readSettings, type Settings } from '../settings.js';
 import { type Check, type Finding, runCheck } from './check.js';
 import { checkDatabase, checkDataFolder, checkFiles } from './check-data.js';
-import { checkFonts, checkNode, checkOffice, checkRendering, checkSqlite } from './check-programs.js';
+import { checkFonts, checkNode, checkOcr, checkOffice, checkRendering, checkSqlite } from './check-programs.js';
 import { checkMail, checkSeal } from './check-signing.js';
 
 /** Looks at all that a server with these variables would need. It changes nothing, and takes no lock. */
@@ -31,6 +31,7 @@ export async function examine(env: Environment = process.env): Promise<Check[]> 
   await addAfter(['sqlite', 'settings', 'data folder', 'database'], 'storage', checkFiles);
   await addAfter(['settings'], 'rendering', checkRendering);
   await add('fonts', checkFonts);
+  await add('ocr', checkOcr);
   await add('libreoffice', checkOffice);
   await addAfter(['settings'], 'mail', checkMail);
   await addAfter(['settings'], 'seal', checkSeal);

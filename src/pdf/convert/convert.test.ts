@@ -74,9 +74,14 @@ test('gives the images of inputs with one name different names', async () => {
   expect(outputs.map(({ name }) => name)).toEqual(['a-1.png', 'A (2)-1.png']);
 });
 
-test('draws an outsize page smaller, and says so', async () => {
+test('draws an outsize page smaller only when it is not strict', async () => {
   const banner = await printHtml('<style>@page { size: 14000pt 20pt; margin: 0 }</style>');
-  const { outputs, warnings } = await run([file('banner.pdf', banner)], { to: 'png', dpi: 600 });
+  const draw = (options) => run([file('banner.pdf', banner)], { to: 'png', dpi: 600, ...options });
+  await expect(draw()).rejects.toMatchObject({
+    code: 'image_too_large',
+    message: expect.stringContaining('fits at 154'),
+  });
+  const { outputs, warnings } = await draw({ strict: false });
   expect((await sharp(outputs[0].bytes).metadata()).width).toBe(30_000);
   expect(warnings).toEqual([expect.stringContaining('too large for 600 dpi')]);
 });

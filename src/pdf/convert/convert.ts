@@ -7,7 +7,7 @@ import { pdfToImages } from './pdf-to-images.js';
 async function joinAsPdf(inputs: ToolInput[], options: ConvertOptions, context: ToolContext): Promise<ToolResult> {
   const parts: ToolInput[] = [];
   let filename = options.filename;
-  const { warnings } = await forEachAsPdf(inputs, context, options.format, async (pdf, stem) => {
+  const { warnings } = await forEachAsPdf(inputs, context, options, async (pdf, stem) => {
     parts.push(pdf);
     filename ??= `${stem}.pdf`;
     return { outputs: [], warnings: [] };
@@ -20,7 +20,7 @@ async function joinAsPdf(inputs: ToolInput[], options: ConvertOptions, context: 
 export async function convert(inputs: ToolInput[], options: ConvertOptions, context: ToolContext): Promise<ToolResult> {
   const { to } = options;
   if (to === 'pdf') return joinAsPdf(inputs, options, context);
-  return forEachAsPdf(inputs, context, options.format, (pdf, stem) =>
+  return forEachAsPdf(inputs, context, options, (pdf, stem) =>
     withDocument(pdf, context.maxPages, (document) => pdfToImages(document, stem, to, options)),
   );
 }

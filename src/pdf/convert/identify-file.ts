@@ -4,7 +4,8 @@ import { WorkError } from '../../platform/work-error.js';
 import type { ToolInput } from '../tool.js';
 
 export type TextKind = 'markdown' | 'html' | 'text';
-export type FileKind = { kind: 'pdf' | 'image' | TextKind } | { kind: 'office'; filter: string };
+export type ImageKind = 'image' | 'heic';
+export type FileKind = { kind: 'pdf' | ImageKind | TextKind } | { kind: 'office'; filter: string };
 
 const images = new Set(['jpg', 'png', 'apng', 'webp', 'tif', 'gif', 'avif']);
 
@@ -43,6 +44,7 @@ export async function identifyFile({ name, bytes }: ToolInput): Promise<FileKind
   const isText = !bytes.subarray(0, 1024).includes(0) || !found || found === 'xml' || found.startsWith('mp');
   if (textKind && isText && found !== 'rtf') return { kind: textKind };
   if (found && images.has(found)) return { kind: 'image' };
+  if (found === 'heic') return { kind: 'heic' };
   // The older Office formats share one container, and a ZIP may not show its kind in its first entries.
   const filter = officeFilters.get(found === 'cfb' || found === 'zip' ? named : (found ?? ''));
   if (filter) return { kind: 'office', filter };
@@ -50,6 +52,6 @@ export async function identifyFile({ name, bytes }: ToolInput): Promise<FileKind
   throw new WorkError(
     'unsupported_file',
     `"${name}" is not a kind of file that can be converted${found ? ` (its content is ${found})` : ''}. ` +
-      'Send a PDF, a JPEG, PNG, WebP, TIFF, GIF or AVIF image, an Office file, or text named .md, .html or .txt.',
+      'Send a PDF, a JPEG, PNG, HEIC, WebP, TIFF, GIF or AVIF image, an Office file, or text named .md, .html or .txt.',
   );
 }

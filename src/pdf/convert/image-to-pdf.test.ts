@@ -1,7 +1,8 @@
 import sharp from 'sharp';
 import { expect, test } from 'vitest';
 import { convertContext, file } from '../../../test/support/convert-context.js';
-import { pageCount, pagePixels, pdfInfo, qpdfProblems } from '../../../test/support/pdf-judges.js';
+import { box, gridHeic } from '../../../test/support/heic-files.js';
+import { judge, pageCount, pagePixels, pdfInfo, qpdfProblems } from '../../../test/support/pdf-judges.js';
 import { convert } from './convert.js';
 
 const plain = (background, width = 80, height = 40, channels = 3) =>
@@ -120,4 +121,40 @@ test('refuses an image by the size in its header', async () => {
   const jpeg = await plain('red').jpeg().toBuffer();
   jpeg.writeUInt32BE(0x4e204e20, jpeg.indexOf(Buffer.from([0xff, 0xc0])) + 5);
   await expect(toPdf([file('huge.jpg', jpeg)])).rejects.toMatchObject({ code: 'image_too_large' });
+});
+
+test.each([
+  ['as it is', [], '96 x 72', ['100', '010', '001', '110']],
+  ['turned right', [box('irot', [3])], '72 x 96', ['001', '100', '110', '010']],
+  ['turned left', [box('irot', [1])], '72 x 96', ['010', '110', '100', '001']],
+  ['upside down', [box('irot', [2])], '96 x 72', ['110', '001', '010', '100']],
+  ['mirrored', [box('imir', [1])], '96 x 72', ['010', '100', '110', '001']],
+])('puts the tiles of a HEIC photo together, %s', async (_, properties, size, colours) => {
+  const pdf = await toPdf([file('IMG_0001.HEIC', gridHeic(properties))]);
+  expect([pdfInfo(pdf)['Page size'], quarters(pagePixels(pdf))]).toEqual([`${size} pts`, colours]);
+});
+
+test('keeps the wide colours of a HEIC photo', async () => {
+  const { icc } = await sharp(await plain('red').withIccProfile('p3').png().toBuffer()).metadata();
+  const named = box('colr', 'nclx', [0, 12, 0, 13, 0, 6, 0x80]);
+  const pdf = await toPdf(
+    [[box('colr', 'prof', icc)], [named], []].map((properties) => file('a.heic', gridHeic(properties))),
+  );
+  const listed = judge('pdfimages', pdf, (path) => ['-list', path]).stdout.toString();
+  expect(listed.match(/\b(?:icc|rgb)\b/g)).toEqual(['icc', 'icc', 'rgb']);
+});
+
+test('refuses a HEIC photo that is cut short, lacks a tile or is too large', async () => {
+  const withoutTile = gridHeic();
+  withoutTile.fill(0, 100, 130);
+  for (const [code, bytes] of [
+    ['invalid_image', gridHeic().subarray(0, -40)],
+    ['invalid_image', withoutTile],
+    ['image_too_large', gridHeic([], [12_000, 12_000])],
+  ]) {
+    await expect(toPdf([file('a.heic', bytes)])).rejects.toMatchObject({
+      code,
+      message: expect.stringContaining('"a.heic"'),
+    });
+  }
 });

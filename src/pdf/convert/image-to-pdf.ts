@@ -3,6 +3,7 @@ import { dict, indirect, stream } from '../edit/document/objects.js';
 import { setPages } from '../edit/document/page-tree.js';
 import { writePdf } from '../edit/document/write-pdf.js';
 import type { ToolInput } from '../tool.js';
+import type { ImageKind } from './identify-file.js';
 import { type Paper, paperSizes } from './paper-sizes.js';
 import { type Picture, readImage } from './read-image.js';
 
@@ -69,8 +70,13 @@ function pageOf(picture: Picture, paper: Paper | undefined): PdfDict {
   );
 }
 
-export async function imageToPdf(input: ToolInput, maxPages: number, paper?: Paper): Promise<Uint8Array> {
-  const pictures = await readImage(input, maxPages);
+export async function imageToPdf(
+  input: ToolInput,
+  kind: ImageKind,
+  maxPages: number,
+  paper?: Paper,
+): Promise<Uint8Array> {
+  const pictures = await readImage(input, kind, maxPages);
   const catalog = indirect(dict({ Type: 'Catalog' }));
   setPages(
     catalog,

@@ -29,8 +29,8 @@ import { judge, pagePixels, pdfText, qpdfProblems } from '../../../test/support/
 import { convert } from './convert.js';
 import { findOffice } from './find-office.js';
 
-const toPdf = async (name, bytes, context = convertContext()) =>
-  (await convert([file(name, bytes)], { to: 'pdf' }, context)).outputs[0].bytes;
+const toPdf = async (name, bytes, context = convertContext(), options = {}) =>
+  (await convert([file(name, bytes)], { to: 'pdf', ...options }, context)).outputs[0].bytes;
 
 test('says what to install where LibreOffice is missing', async () => {
   vi.stubEnv('PATH', '');
@@ -89,7 +89,12 @@ describe.skipIf(!findOffice())('with LibreOffice', async () => {
     'reads no linked file or address from %s',
     async (name) => {
       requests.length = 0;
-      const pdf = await toPdf(name, (await linkingFiles(targets([...places, ...climbs])))[name]);
+      const bytes = (await linkingFiles(targets([...places, ...climbs])))[name];
+      await expect(toPdf(name, bytes)).rejects.toMatchObject({
+        code: 'resource_failed',
+        message: expect.stringContaining(`${places[0]}/secret.png`),
+      });
+      const pdf = await toPdf(name, bytes, convertContext(), { strict: false });
       expect(pdfText(pdf)).toContain('Visible');
       expect(pdfText(pdf)).not.toContain('SECRET');
       expect(holdsPicture(pdf)).toBe(false);
@@ -134,6 +139,15 @@ describe.skipIf(!findOffice())('with LibreOffice', async () => {
       await once(office, 'exit');
     });
     await expect.poll(() => existsSync(marker), { timeout: 120_000 }).toBe(true);
+  });
+
+  test('converts a picture that is both linked and saved, and names one that Word 97 only links to', async () => {
+    const both = '<w:p><w:r><w:t>Visible</w:t></w:r><a:blip r:embed="saved" r:link="link0"/></w:p>';
+    expect(pdfText(await toPdf('both.docx', await wordDocument(both, [`${places[1]}/secret.png`])))).toContain(
+      'Visible',
+    );
+    const [doc] = await plainOffice('doc', { 'linked.odt': (await linkingFiles(targets([places[1]])))['links.odt'] });
+    await expect(toPdf('linked.doc', doc)).rejects.toMatchObject({ code: 'resource_failed' });
   });
 
   test('converts slides and sheets', async () => {

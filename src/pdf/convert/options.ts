@@ -7,6 +7,14 @@ const optionsWithoutEffect = {
   jpeg: ['filename'],
 } as const;
 
+export const strictOption = z
+  .boolean()
+  .optional()
+  .describe(
+    'Fails the job, and does not just warn, when the result would lack something: a picture that does not load, text ' +
+      'that falls off the page, a value in a workbook, a page that cannot be read or drawn at full size. On by default.',
+  );
+
 export const convertOptions = z
   .strictObject({
     to: z
@@ -20,6 +28,7 @@ export const convertOptions = z
       .enum(['A3', 'A4', 'A5', 'Letter', 'Legal'])
       .optional()
       .describe('The paper for images, Markdown and plain text. By default an image sets its own, and text is on A4.'),
+    strict: strictOption,
   })
   .superRefine((options, context) => {
     for (const option of optionsWithoutEffect[options.to]) {
@@ -33,3 +42,5 @@ export const convertOptions = z
   });
 
 export type ConvertOptions = z.infer<typeof convertOptions>;
+/** What decides how another kind of file becomes a PDF. */
+export type ToPdfOptions = Pick<ConvertOptions, 'format' | 'strict'>;

@@ -4,21 +4,21 @@ import { encodeBitmap, type ImageFormat } from '../pdfium/encode-bitmap.js';
 import type { OpenDocument } from '../pdfium/with-document.js';
 import { withPage } from '../pdfium/with-page.js';
 import type { ToolResult } from '../tool.js';
+import { failOrWarn } from './fail-or-warn.js';
 import type { ConvertOptions } from './options.js';
 
 export async function pdfToImages(
   document: OpenDocument,
   stem: string,
   format: ImageFormat,
-  { dpi = 150, quality, pages }: ConvertOptions,
+  { dpi = 150, quality, pages, strict = true }: ConvertOptions,
 ): Promise<ToolResult> {
   const result: ToolResult = { outputs: [], warnings: [] };
   for (const number of chosenPages(document, pages)) {
     const bitmap = withPage(document, number, (page) => drawPage(page, { dpi }));
     if (bitmap.reduced) {
-      result.warnings.push(
-        `Page ${number} of "${document.name}" is too large for ${dpi} dpi, and was drawn at ${bitmap.dpi}.`,
-      );
+      const flaw = `Page ${number} of "${document.name}" is too large for ${dpi} dpi, and fits at ${bitmap.dpi}. Choose a lower "dpi"`;
+      result.warnings.push(failOrWarn(strict, 'image_too_large', flaw));
     }
     const padded = `${number}`.padStart(`${document.pageCount}`.length, '0');
     result.outputs.push({

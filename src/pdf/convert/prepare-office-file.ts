@@ -1,19 +1,19 @@
 import { unzipSync, zipSync } from 'fflate';
 import sharp from 'sharp';
+import { fitWideSheets } from './fit-wide-sheets.js';
+import type { OfficeParts } from './office-parts.js';
 
 /** The longer side of a drawing, in pixels: 300 dpi across a page's text. */
 const drawingSide = 2000;
 
 /** LibreOffice's SVG reader is off. It tells a picture by its content, so a PNG can take the drawing's place. */
-async function replaceDrawings(bytes: Uint8Array): Promise<Uint8Array> {
-  const drawings = Object.entries(unzipSync(bytes, { filter: ({ name }) => /\.svg$/i.test(name) }));
-  if (drawings.length === 0) return bytes;
-  const entries = unzipSync(bytes);
-  for (const [name, svg] of drawings) {
+async function drawingsAsPng(bytes: Uint8Array): Promise<Record<string, Uint8Array>> {
+  const drawings = unzipSync(bytes, { filter: ({ name }) => /\.svg$/i.test(name) });
+  for (const [name, svg] of Object.entries(drawings)) {
     // Drawn from memory, an SVG has no folder from which it may load other files.
-    entries[name] = await sharp(svg).resize(drawingSide, drawingSide, { fit: 'inside' }).png().toBuffer();
+    drawings[name] = await sharp(svg).resize(drawingSide, drawingSide, { fit: 'inside' }).png().toBuffer();
   }
-  return zipSync(entries, { level: 0 });
+  return drawings;
 }
 
 /**
@@ -25,8 +25,11 @@ function renameLinkFields(bytes: Uint8Array): Uint8Array {
   return Buffer.from(rtf.replace(/INCLUDEPICTURE/gi, 'SAVEDPICTURE00'), 'latin1');
 }
 
-export async function prepareOfficeFile(bytes: Uint8Array): Promise<Uint8Array> {
+export async function prepareOfficeFile(bytes: Uint8Array, parts: OfficeParts): Promise<Uint8Array> {
   const start = Buffer.from(bytes.subarray(0, 5)).toString('latin1');
   if (start === '{\\rtf') return renameLinkFields(bytes);
-  return start.startsWith('PK') ? replaceDrawings(bytes) : bytes;
+  if (!start.startsWith('PK')) return bytes;
+  const changed = await drawingsAsPng(bytes);
+  for (const [path, xml] of fitWideSheets(parts)) changed[path] = Buffer.from(xml);
+  return Object.keys(changed).length > 0 ? zipSync({ ...unzipSync(bytes), ...changed }, { level: 0 }) : bytes;
 }

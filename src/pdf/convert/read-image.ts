@@ -1,6 +1,8 @@
 import sharp, { type Metadata, type Sharp } from 'sharp';
 import { WorkError } from '../../platform/work-error.js';
 import type { ToolInput } from '../tool.js';
+import { decodeHeic } from './decode-heic.js';
+import type { ImageKind } from './identify-file.js';
 import { stripJpeg } from './strip-jpeg.js';
 
 /** One picture, compressed in a way that PDF can hold. */
@@ -46,15 +48,34 @@ async function encodeLossless(image: Sharp, about: Metadata): Promise<Partial<Pi
   };
 }
 
+function checkSize(name: string, width: number, height: number): void {
+  if (width * height <= maxPixels) return;
+  const limit = `the limit is ${maxPixels / 1e6} million`;
+  throw new WorkError('image_too_large', `"${name}" has ${width} by ${height} pixels; ${limit}. Scale it down.`);
+}
+
+const encodePhoto = (image: Sharp): Promise<Buffer> =>
+  image.jpeg({ quality: 92, chromaSubsampling: '4:4:4' }).toBuffer();
+
+async function readHeic({ name, bytes }: ToolInput): Promise<Picture> {
+  const { pixels, width, height, profile } = await decodeHeic(bytes, (across, down) => checkSize(name, across, down));
+  const data = await encodePhoto(
+    sharp(pixels, { raw: { width, height, channels: 4 } }).flatten({ background: 'white' }),
+  );
+  const picture = { data, width, height, channels: 3, bits: 8, orientation: 1 };
+  return { ...picture, encoding: 'jpeg', dpi: [72, 72], profile: fitting(profile, 3) };
+}
+
+function fitting(profile: Buffer | undefined, channels: number): Buffer | undefined {
+  return profile?.toString('latin1', 16, 20) === (channels === 1 ? 'GRAY' : 'RGB ') ? profile : undefined;
+}
+
 async function readPicture({ name, bytes }: ToolInput, page: number): Promise<Picture> {
   const file = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
   const image = sharp(file, { page, failOn: 'error', limitInputPixels: false });
   const about = await image.metadata();
   const { width, height, orientation = 1, density = 72, format } = about;
-  if (width * height > maxPixels) {
-    const limit = `the limit is ${maxPixels / 1e6} million`;
-    throw new WorkError('image_too_large', `"${name}" has ${width} by ${height} pixels; ${limit}. Scale it down.`);
-  }
+  checkSize(name, width, height);
   const channels = about.channels < 3 ? 1 : 3;
   const picture: Picture = {
     encoding: 'jpeg',
@@ -70,22 +91,22 @@ async function readPicture({ name, bytes }: ToolInput, page: number): Promise<Pi
   if (untouched) {
     // Decoded small, only to find a file that is cut short.
     await image.resize(64, 64, { fit: 'fill' }).raw().toBuffer();
-    const profileFits = about.icc?.toString('latin1', 16, 20) === (channels === 1 ? 'GRAY' : 'RGB ');
-    return { ...picture, data: untouched, profile: profileFits ? about.icc : undefined };
+    return { ...picture, data: untouched, profile: fitting(about.icc, channels) };
   }
   image.flatten({ background: 'white' }).toColourspace(channels === 1 ? 'b-w' : 'srgb');
   // A photo that was already lossy would grow tenfold if it were kept exactly.
   const lossy = format === 'jpeg' || format === 'heif' || (format === 'webp' && !file.includes('VP8L'));
-  if (lossy) return { ...picture, data: await image.jpeg({ quality: 92, chromaSubsampling: '4:4:4' }).toBuffer() };
+  if (lossy) return { ...picture, data: await encodePhoto(image) };
   return { ...picture, ...(await encodeLossless(image, about)) };
 }
 
 /** Every page of a TIFF; the one picture, or first frame, of any other image. */
-export async function readImage(input: ToolInput, maxPages: number): Promise<Picture[]> {
+export async function readImage(input: ToolInput, kind: ImageKind, maxPages: number): Promise<Picture[]> {
   const { name, bytes } = input;
   // The cache would keep one job's pictures in memory during the next.
   sharp.cache(false);
   try {
+    if (kind === 'heic') return [await readHeic(input)];
     const { format, pages = 1 } = await sharp(bytes, { limitInputPixels: false }).metadata();
     const count = format === 'tiff' ? pages : 1;
     if (count > maxPages) {

@@ -12,7 +12,7 @@ const set = (path: string, name: string, value: string | number | boolean): stri
   item(path, `<prop oor:name="${name}" oor:op="fuse"><value><![CDATA[${value}]]></value></prop>`);
 const below = (folder: string): string => `"${pathToFileURL(folder)}"([/?#].*)?`;
 
-function settings(home: string, document: string): string {
+function settings(home: string, document: string, recalculate: boolean): string {
   const items = [
     set(scripting, 'DisableMacrosExecution', true),
     set(scripting, 'MacroSecurityLevel', 3),
@@ -21,7 +21,9 @@ function settings(home: string, document: string): string {
     // "Never update links" is 2 in Writer and 1 in Calc.
     set('Office.Writer/Content/Update', 'Link', 2),
     set('Office.Calc/Content/Update', 'Link', 1),
-    // Those settings still let a spreadsheet load a linked picture, so the means of loading are taken away too.
+    // 0 is always, and 1 never.
+    ...['OOXML', 'ODF'].map((format) => set('Office.Calc/Formula/Load', `${format}RecalcMode`, recalculate ? 0 : 1)),
+    // The link settings still let a spreadsheet load a linked picture, so the means of loading are taken away too.
     ...networkProviders.map((id) => item(providers, `<node oor:name="Provider${id}" oor:op="remove"/>`)),
     set(`${providers}/Provider2`, 'URLTemplate', below(home)),
     item(providers, '<node oor:name="Document" oor:op="replace"/>'),
@@ -43,10 +45,15 @@ const noSvgReader = `<?xml version="1.0"?><components xmlns="http://openoffice.o
  * Whoever can name a folder that it may read can climb out of it with "..". So `home` has a random name, the
  * document lies outside it, and LibreOffice reaches its own installation through it.
  */
-export async function writeOfficeProfile(home: string, installation: string, document: string): Promise<string[]> {
+export async function writeOfficeProfile(
+  home: string,
+  installation: string,
+  document: string,
+  recalculate: boolean,
+): Promise<string[]> {
   const url = (name: string): URL => pathToFileURL(join(home, name));
   await mkdir(url('profile/user'), { recursive: true });
-  await writeFile(url('profile/user/registrymodifications.xcu'), settings(home, document));
+  await writeFile(url('profile/user/registrymodifications.xcu'), settings(home, document, recalculate));
   await writeFile(url('services.rdb'), noSvgReader);
   await writeFile(url('unorc'), `UNO_SERVICES=${url('services.rdb')}\n`);
   await symlink(installation, url('office'));

@@ -1,6 +1,8 @@
+import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { buildPages } from '../../../test/support/build-pdf.js';
 import { convertContext, file } from '../../../test/support/convert-context.js';
-import { qpdf } from '../../../test/support/pdf-judges.js';
+import { judge, qpdf } from '../../../test/support/pdf-judges.js';
 import { printHtml } from '../../../test/support/renderer.js';
 import { extract } from './extract.js';
 
@@ -55,6 +57,13 @@ test.each([
   ['rtl', 'مرحبا بكم في البيت'],
   ['rtl', 'لا سلام يا حَبيبي'],
   ['rtl', 'שלום (בדיקה) עולם'],
+  ['rtl', 'שָׁלוֹם עוֹלָם'],
+  ['rtl', 'می\u200cخواهم کتاب را بخوانم'],
+  ['ltr', 'கொடுக்கும் பொருள் மௌனம்'],
+  ['ltr', 'বাংলা কোন മലയാളം കൊച്ചി ಕೊಡು'],
+  ['ltr', 'ภาษาไทย น้ำ กำลัง'],
+  ['ltr', 'ភាសាខ្មែរ កៅអី'],
+  ['ltr', 'Made in 🇩🇪 👍🏽'],
   ['ltr', 'नमस्ते दुनिया किताब हिन्दी'],
 ])('keeps the %s text "%s"', async (direction, text) => {
   expect(await textOf(await printHtml(`<p dir=${direction}>${text}`))).toBe(`${text}\n\f`);
@@ -70,4 +79,66 @@ test('ends each chosen page with a form feed, and points to OCR for a page witho
   const { outputs, warnings } = await extract([file('a.pdf', pdf)], { kind: 'text' }, convertContext());
   expect(Buffer.from(outputs[0].bytes).toString()).toBe('one\n\f\fthree\n\f');
   expect(warnings).toEqual([expect.stringMatching(/"a.pdf" has no text on page 2\..*"ocr"/)]);
+});
+
+const drawn = async (operators, options) =>
+  (await textOf(buildPages([{ content: `BT /F1 12 Tf 40 500 Td ${operators} ET` }], options))).trim();
+const withEncoding = (differences) => ({
+  objects: {
+    font: `<</Type/Font/Subtype/Type1/BaseFont/Helvetica/Encoding<</Differences[${differences}]>>/FirstChar 31/LastChar 31/Widths[500]>>`,
+  },
+});
+
+test.each([
+  ['a space inside a ligature', '[(a de\\256)278( )(nite pro\\256)278( )(t)]TJ', 'a definite profit'],
+  ['a space that is taken back', '[(in )278(voice due)]TJ', 'invoice due'],
+  ['a space without width', '-3.336 Tw (ne t)Tj 0 Tw ( sum)Tj', 'net sum'],
+  ['narrow spaces', '-2 Tw (net sum due)Tj', 'net sum due'],
+  ['gaps and no spaces', '[(net)-250(sum)-250(due)]TJ', 'net sum due'],
+  ['a letter that is drawn last', '[(Nguy)-556(n Van)]TJ 0 -40 Td (Hanoi)Tj 28.008 40 Td (e)Tj', 'Nguyen Van\n\nHanoi'],
+  ['accents of their own', '[(M)-110(\\310)443(uller, caf)-110(\\302)443(e)]TJ', 'Müller, café'],
+  ['a footnote mark after a number', '(1,250)Tj /F1 8 Tf 4 Ts (3)Tj', '1,250 3'],
+])('reads words with %s', async (_, operators, text) => {
+  expect(await drawn(operators)).toBe(text);
+});
+
+test('reads a ligature that only its name explains', async () => {
+  expect(await drawn('(\\037)Tj', withEncoding('31/f_f_i'))).toBe('ffi');
+});
+
+test('reads overprinted text once, however it is cut up, and keeps its double letters', async () => {
+  const line = 'All 1100 illegal fees';
+  const shift = fc.integer({ min: 0, max: 6 }).map((tenths) => tenths / 10);
+  const copy = fc.record({ x: shift, y: shift, cut: fc.integer({ min: 0, max: line.length }) });
+  await fc.assert(
+    fc.asyncProperty(fc.array(copy, { minLength: 2, maxLength: 4 }), async (copies) => {
+      const operators = copies.map(
+        ({ x, y, cut }) => `1 0 0 1 ${40 + x} ${500 + y} Tm (${line.slice(0, cut)})Tj (${line.slice(cut)})Tj`,
+      );
+      expect(await drawn(operators.join(' '))).toBe(line);
+    }),
+    { seed: 12, numRuns: 60 },
+  );
+});
+
+test('reads outlined, letter-spaced and italic text as it was typed', async () => {
+  const line = 'The staff of just 1,100 is on offer';
+  const styles = [
+    '-webkit-text-stroke: .5px red',
+    'letter-spacing: 2px',
+    'letter-spacing: 6px',
+    'font: italic 20px Noto Serif',
+  ];
+  const html = `${styles.map((style) => `<p style="${style}">${line}`).join('')}<p>soft&shy;ware zero&#x200b;width`;
+  expect((await textOf(await printHtml(html))).trim().split(/\n+/)).toEqual([
+    ...styles.map(() => line),
+    'software zerowidth',
+  ]);
+});
+
+test.each(['text', 'tables'])('%s fails at a scan, and does not give an empty result', async (kind) => {
+  const page = await printHtml(`<p>${numbered('word', 90)}`);
+  const inputs = [file('scan.png', judge('pdftoppm', page, (path) => ['-r', '100', '-png', path]).stdout)];
+  await expect(extract(inputs, { kind }, convertContext())).rejects.toMatchObject({ code: 'ocr_needed' });
+  expect((await extract(inputs, { kind, strict: false }, convertContext())).warnings).toHaveLength(1);
 });

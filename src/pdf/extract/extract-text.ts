@@ -3,6 +3,7 @@ import { readWords } from '../pdfium/read-words.js';
 import type { OpenDocument } from '../pdfium/with-document.js';
 import { withPage } from '../pdfium/with-page.js';
 import type { ToolOutput, ToolResult } from '../tool.js';
+import { checkPagesWithoutText } from './check-pages-without-text.js';
 import { pageText } from './page-text.js';
 
 /** A form feed ends each page, as it does for `pdftotext` and printers. */
@@ -11,19 +12,19 @@ export function textFile(stem: string, pages: string[]): ToolOutput {
   return { name: `${stem}.txt`, bytes, contentType: 'text/plain; charset=utf-8', pages: null };
 }
 
-export function warnOfPagesWithoutText(name: string, pages: number[]): string[] {
-  if (pages.length === 0) return [];
-  const listed = `${pages.slice(0, 20).join(', ')}${pages.length > 20 ? ` and ${pages.length - 20} more` : ''}`;
-  return [
-    `"${name}" has no text on ${pages.length > 1 ? 'pages' : 'page'} ${listed}. A scan needs the kind "ocr" first.`,
-  ];
-}
-
-export function extractText(document: OpenDocument, pages: number[], stem: string): ToolResult {
+export async function extractText(
+  document: OpenDocument,
+  pages: number[],
+  stem: string,
+  strict: boolean,
+): Promise<ToolResult> {
   const texts = pages.map((number) => {
     flattenPage(document, number);
     return withPage(document, number, (page) => pageText(readWords(page).words));
   });
   const empty = pages.filter((_, index) => !texts[index]);
-  return { outputs: [textFile(stem, texts)], warnings: warnOfPagesWithoutText(document.name, empty) };
+  return {
+    outputs: [textFile(stem, texts)],
+    warnings: await checkPagesWithoutText(document, { pages: empty, among: pages.length }, strict),
+  };
 }

@@ -1,5 +1,6 @@
 import { forEachAsPdf } from '../convert/for-each-as-pdf.js';
 import { chosenPages } from '../pdfium/chosen-pages.js';
+import { readLigatures } from '../pdfium/read-ligatures.js';
 import { withDocument } from '../pdfium/with-document.js';
 import type { ToolContext, ToolInput, ToolResult } from '../tool.js';
 import { extractText } from './extract-text.js';
@@ -7,13 +8,15 @@ import type { ExtractOptions } from './options.js';
 import { extractTables } from './tables/extract-tables.js';
 
 export function extract(inputs: ToolInput[], options: ExtractOptions, context: ToolContext): Promise<ToolResult> {
-  return forEachAsPdf(inputs, context, undefined, (pdf, stem) =>
-    withDocument(pdf, context.maxPages, async (document) => {
+  const { strict = true } = options;
+  return forEachAsPdf(inputs, context, options, (pdf, stem) =>
+    withDocument(pdf, context.maxPages, async (opened) => {
+      const document = { ...opened, ligatures: await readLigatures(pdf) };
       const pages = chosenPages(document, options.pages);
-      if (options.kind === 'text') return extractText(document, pages, stem);
-      if (options.kind === 'tables') return extractTables(document, pages, stem);
+      if (options.kind === 'text') return extractText(document, pages, stem, strict);
+      if (options.kind === 'tables') return extractTables(document, pages, stem, strict);
       const { extractByOcr } = await import('./ocr/extract-by-ocr.js');
-      return extractByOcr(pdf, document, pages, stem, context);
+      return extractByOcr(pdf, document, pages, stem, options, context);
     }),
   );
 }

@@ -1,4 +1,4 @@
-import type { Box } from '../pdfium/read-words.js';
+import type { Box } from '../pdfium/word.js';
 
 export const widthOf = (box: Box): number => box.right - box.left;
 export const heightOf = (box: Box): number => box.bottom - box.top;

@@ -1,5 +1,5 @@
 import { rightToLeft } from '../pdfium/in-reading-order.js';
-import type { Box, Word } from '../pdfium/read-words.js';
+import type { Box, Word } from '../pdfium/word.js';
 import { enclose, heightOf, median, middleOf, overlapDown, runsOf } from './geometry.js';
 
 /** Words that follow each other with no more than a space between them. */
@@ -55,12 +55,6 @@ function faceBrackets(text: string, open: string, close: string): string {
   return [...text].map((letter) => (letter === open ? close : letter === close ? open : letter)).join('');
 }
 
-/** PDFium may end its line at a ligature, which leaves a right-to-left word in parts that touch. */
-function areOneWord(word: Word, previous: Word): boolean {
-  const touches = Math.abs(previous.left - word.right) < 0.1 * heightOf(word);
-  return touches && rightToLeft.test(previous.text) && rightToLeft.test(word.text);
-}
-
 /** The text of words that are sorted from left to right, in the order in which they are read. */
 export function textOf(words: Word[]): string {
   const backwards = readsRightToLeft(words);
@@ -68,8 +62,9 @@ export function textOf(words: Word[]): string {
   const runs = runsOf(words, (word, previous) => isBackward(word) === isBackward(previous)).map((run) =>
     run.some(isBackward) ? run.toReversed() : run,
   );
-  const text = runsOf((backwards ? runs.toReversed() : runs).flat(), areOneWord)
-    .map((parts) => parts.map((part) => part.text).join(''))
+  const text = (backwards ? runs.toReversed() : runs)
+    .flat()
+    .map((word) => word.text)
     .join(' ');
   return backwards ? faceBrackets(faceBrackets(text, '(', ')'), '[', ']') : text;
 }

@@ -1,4 +1,4 @@
-import type { Word } from '../pdfium/read-words.js';
+import type { Word } from '../pdfium/word.js';
 import { runsOf } from './geometry.js';
 import { textOf, turnedText } from './group-lines.js';
 import { type ColumnTest, drawnApart, proseOnBothSides, splitColumns } from './split-columns.js';

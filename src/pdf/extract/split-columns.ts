@@ -1,4 +1,4 @@
-import type { Word } from '../pdfium/read-words.js';
+import type { Word } from '../pdfium/word.js';
 import { enclose, median, widthOf } from './geometry.js';
 import { groupLines, type Line, type Phrase, readsRightToLeft } from './group-lines.js';
 

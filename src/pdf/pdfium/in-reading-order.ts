@@ -10,6 +10,7 @@ const spelledOut = new Set(
 
 /** The letters of one glyph, such as lam-alef. PDFium turns a right-to-left line round letter by letter, these too. */
 export function inReadingOrder(glyph: string): string {
-  if (glyph.length < 2 || !rightToLeft.test(glyph) || spelledOut.has(glyph) || /\p{M}$/u.test(glyph)) return glyph;
+  if (glyph.length < 2 || !rightToLeft.test(glyph) || spelledOut.has(glyph) || /[\p{M}\u200c]$/u.test(glyph))
+    return glyph;
   return [...glyph].reverse().join('');
 }

@@ -16,7 +16,7 @@ export function transform([a, b, c, d, e, f]: Matrix, x: number, y: number): Poi
   return [a * x + c * y + e, b * x + d * y + f];
 }
 
-function invert([a, b, c, d, e, f]: Matrix): Matrix {
+export function invert([a, b, c, d, e, f]: Matrix): Matrix {
   const area = a * d - b * c;
   return [d / area, -b / area, -c / area, a / area, (c * f - d * e) / area, (b * e - a * f) / area];
 }

@@ -2,12 +2,12 @@ import { type Matrix, multiply } from '../edit/document/page-geometry.js';
 import { floatsOut } from './load-pdfium.js';
 import type { OpenPage } from './with-page.js';
 
-const types = { path: 2, image: 3, form: 5 };
+const types = { text: 1, path: 2, image: 3, form: 5 };
 
-/** Each path or image of a page, those inside form objects too, with the matrix that places it in `outer`'s space. */
+/** Each object of one type on a page, those inside form objects too, with the matrix that places it in `outer`'s space. */
 export function* pageObjects(
   page: OpenPage,
-  type: 'path' | 'image',
+  type: 'text' | 'path' | 'image',
   outer: Matrix = [1, 0, 0, 1, 0, 0],
   form?: number,
 ): Generator<{ object: number; matrix: Matrix }> {

@@ -2,8 +2,8 @@ import type { Matrix } from '../edit/document/page-geometry.js';
 import { floatsOut, type Pdfium } from './load-pdfium.js';
 import { type Frame, type Point, transform } from './page-frame.js';
 import { pageObjects } from './page-objects.js';
-import type { Box } from './read-words.js';
 import type { OpenPage } from './with-page.js';
+import type { Box } from './word.js';
 
 export interface Shapes {
   /** Level and upright lines, whether stroked or drawn as thin rectangles. */

@@ -1,6 +1,7 @@
 import { WorkError } from '../../platform/work-error.js';
 import type { ToolInput } from '../tool.js';
 import { discardPdfium, loadPdfium, type Pdfium } from './load-pdfium.js';
+import type { Ligatures } from './read-ligatures.js';
 
 export interface OpenDocument {
   api: Pdfium;
@@ -8,6 +9,8 @@ export interface OpenDocument {
   form: number;
   name: string;
   pageCount: number;
+  /** Needed only to read text. */
+  ligatures?: Ligatures;
 }
 
 const passwordError = 4;

@@ -1,11 +1,13 @@
 import { WorkError } from '../../platform/work-error.js';
 import type { Pdfium } from './load-pdfium.js';
+import type { Ligatures } from './read-ligatures.js';
 import { damagedPdf, type OpenDocument } from './with-document.js';
 
 export interface OpenPage {
   api: Pdfium;
   handle: number;
   form: number;
+  ligatures: Ligatures | undefined;
   /** As displayed, in points. */
   width: number;
   height: number;
@@ -13,7 +15,7 @@ export interface OpenPage {
 
 /** Loads a page, counted from 1, for as long as the synchronous `use` runs. */
 export function withPage<T>(document: OpenDocument, number: number, use: (page: OpenPage) => T): T {
-  const { api, form, name, pageCount } = document;
+  const { api, form, name, pageCount, ligatures } = document;
   if (!(number >= 1 && number <= pageCount)) {
     throw new WorkError('invalid_options', `"${name}" has no page ${number}. Choose one from 1 to ${pageCount}.`);
   }
@@ -21,7 +23,14 @@ export function withPage<T>(document: OpenDocument, number: number, use: (page: 
   if (!handle) throw damagedPdf(name);
   api.FORM_OnAfterLoadPage(handle, form);
   try {
-    return use({ api, handle, form, width: api.FPDF_GetPageWidthF(handle), height: api.FPDF_GetPageHeightF(handle) });
+    return use({
+      api,
+      handle,
+      form,
+      ligatures,
+      width: api.FPDF_GetPageWidthF(handle),
+      height: api.FPDF_GetPageHeightF(handle),
+    });
   } finally {
     api.FORM_OnBeforeClosePage(handle, form);
     api.FPDF_ClosePage(handle);

@@ -5,6 +5,7 @@ import { judge, pagePixels, pdfText, qpdf, qpdfProblems } from '../../../../test
 import { printHtml } from '../../../../test/support/renderer.js';
 import { convert } from '../../convert/convert.js';
 import { extract } from '../extract.js';
+import { installedModels } from './installed-models.js';
 
 const sentence = 'Invoice 4821 is due on the first of March. Please send the payment to our office before that day.';
 const sheet = '<style>@page { size: 300pt 150pt; margin: 20pt } body { margin: 0; font: 13pt/1.4 serif }</style>';
@@ -55,4 +56,103 @@ test('keeps the text that a page already has, once', async () => {
   );
   const [text, pdf] = (await extract([file('mixed.pdf', mixed)], { kind: 'ocr' }, convertContext())).outputs;
   expect([flat(text.bytes), flat(pdfText(pdf.bytes))]).toEqual(Array(2).fill(`Größe über alles ${sentence}`));
+});
+
+const scanOf = async (html) =>
+  judge('pdftoppm', await printHtml(sheet + html), (path) => ['-r', '200', '-png', path]).stdout;
+const changed = async (image, change) =>
+  change(sharp(await image))
+    .withDensity(200)
+    .png()
+    .toBuffer();
+async function ocr(images, options = {}) {
+  const files = (await Promise.all(images)).map((image) => file('scan.png', image));
+  const [scanned] = (await convert(files, { to: 'pdf' }, convertContext())).outputs;
+  const { outputs, warnings } = await extract([scanned], { kind: 'ocr', ...options }, convertContext());
+  return { text: outputs[0].bytes.toString(), pdf: outputs[1].bytes, warnings };
+}
+const linesOf = (text) => text.trim().split(/\s*\n\s*/);
+
+test.each([-15, 4, 103])('straightens a scan that is turned by %i degrees', async (degrees) => {
+  const { text, pdf } = await ocr([changed(scan, (image) => image.rotate(degrees, { background: 'white' }))]);
+  const lines = linesOf(pdfText(await original));
+  expect([linesOf(text), linesOf(pdfText(pdf)), qpdfProblems(pdf)]).toEqual([lines, lines, '']);
+  // The picture is level too: its ink is no higher than that of the original.
+  const inkHeight = ({ width, data }, across = false) => {
+    const dark = [...data.keys()].filter((at) => at % 3 === 0 && data[at] < 150);
+    return new Set(dark.map((at) => (across ? (at / 3) % width : Math.floor(at / 3 / width)))).size;
+  };
+  const [straight, truth] = [pagePixels(pdf, { dpi: 144 }), pagePixels(await original, { dpi: 144 })];
+  expect(Math.abs(inkHeight(straight, degrees > 45) - inkHeight(truth))).toBeLessThan(12);
+});
+
+test('reads each default language with its accents, and foreign names among them', async () => {
+  const pages = [
+    'Die Prüfung der Maße ist für März geplant. Wir grüßen Sie aus Köln.',
+    'Le reçu de la fenêtre est déjà prêt, et vous le verrez à Noël.',
+    'El niño pidió más información sobre la dirección y el teléfono.',
+    'La città è più bella di lunedì, perché non ci sarà il mercato.',
+    'As informações não estão com o irmão, mas você já tem uma cópia.',
+    'Wij hebben de financiële ideeën van een patiënt uit België.',
+    'Please send the goods to Jürgen Müller and José Muñoz by the end of May.',
+  ];
+  const { text, pdf } = await ocr(pages.map(scanOf));
+  expect([flat(text), flat(pdfText(pdf))]).toEqual(Array(2).fill(pages.join(' ')));
+});
+
+test('reads each paragraph of a page in its own language', async () => {
+  const italian = 'La società non ha più la qualità che è nel contratto, e però andrà così.';
+  expect(flat((await ocr([scanOf(`${sentence}<br><br>${italian}`)])).text)).toBe(`${sentence} ${italian}`);
+});
+
+test('reads the part of a photographed page that lies in shadow', async () => {
+  const { width, height } = await sharp(await scan).metadata();
+  const shadow = `<svg width="${width}" height="${height}"><linearGradient id="g"><stop stop-color="#555"/><stop offset="1" stop-color="#eee"/></linearGradient><rect width="100%" height="100%" fill="url(#g)"/></svg>`;
+  const photo = changed(scan, (image) => image.composite([{ input: Buffer.from(shadow), blend: 'multiply' }]));
+  expect(flat((await ocr([photo])).text)).toBe(sentence);
+});
+
+const russian = 'Покупатель обязуется оплатить товар не позднее десятого числа каждого месяца после получения счета.';
+
+test.skipIf(!installedModels().has('rus'))("reads with one of the system's models", async () => {
+  const { text, pdf } = await ocr([scanOf(russian)], { languages: ['rus', 'eng'] });
+  expect([flat(text), flat(pdfText(pdf))]).toEqual([russian, russian]);
+});
+
+test('says how to add a model that is not installed', async () => {
+  await expect(ocr([scan], { languages: ['xyz_old'] })).rejects.toMatchObject({
+    code: 'language_unavailable',
+    message: expect.stringMatching(/deu.*apt-get install tesseract-ocr-xyz-old/),
+  });
+});
+
+const blurred = () => changed(scanOf(sentence.repeat(2)), (image) => image.blur(6));
+
+test.each([
+  ['is blurred', blurred, /300 dpi/],
+  ['is in another script', () => scanOf(russian), /"languages"/],
+  [
+    'would lose its accents',
+    () => scanOf('Vi ska betala för varje månad, och det är inte svårt att få ett svar från oss.'),
+    /tesseract-ocr-swe/,
+  ],
+])('fails at a page that %s', async (_, page, remedy) => {
+  const error = await ocr([scan, page()]).catch((thrown) => thrown);
+  expect(error).toMatchObject({ code: 'unreadable_scan', message: expect.stringMatching(/^Page 2 of "scan.pdf"/) });
+  expect(error.message).toMatch(remedy);
+});
+
+test('goes on without the text of an unreadable page when it is not strict', async () => {
+  const { text, warnings } = await ocr([blurred(), scan], { strict: false });
+  expect([flat(text), warnings]).toEqual([sentence, [expect.stringMatching(/^Page 1 .* could not be read/)]]);
+});
+
+test('takes blank and photo pages in a readable document, but not a photo alone', async () => {
+  const landscape = `<svg width="800" height="400"><filter id="f"><feTurbulence baseFrequency=".02" numOctaves="4" seed="3"/></filter>
+    <rect width="800" height="400" fill="#cde"/><rect y="180" width="800" height="220" fill="#463"/><rect width="800" height="400" filter="url(#f)"/></svg>`;
+  const [photo, blank] = [changed(Buffer.from(landscape), (image) => image), scanOf('&nbsp;')];
+  const { text, warnings } = await ocr([blank, scan, photo]);
+  expect(text.split('\f').map(flat)).toEqual(['', sentence, '', '']);
+  expect(warnings).toEqual([1, 3].map((page) => `No text was found on page ${page} of "scan.pdf".`));
+  await expect(ocr([photo])).rejects.toMatchObject({ code: 'unreadable_scan' });
 });

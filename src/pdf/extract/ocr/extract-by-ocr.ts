@@ -1,8 +1,9 @@
-import type Tesseract from 'tesseract.js';
+import type { PdfDict } from '@libpdf/core';
+import { WorkError } from '../../../platform/work-error.js';
+import { items } from '../../edit/document/objects.js';
 import { openPdf } from '../../edit/document/open-pdf.js';
 import { multiply } from '../../edit/document/page-geometry.js';
 import { editedResult } from '../../edit/document/tool-result.js';
-import type { Placement } from '../../edit/draw/artwork.js';
 import { createPainter } from '../../edit/draw/create-painter.js';
 import { flattenPage } from '../../pdfium/flatten-page.js';
 import { pageFrame } from '../../pdfium/page-frame.js';
@@ -12,27 +13,43 @@ import type { OpenDocument } from '../../pdfium/with-document.js';
 import { type OpenPage, withPage } from '../../pdfium/with-page.js';
 import type { ToolContext, ToolInput, ToolResult } from '../../tool.js';
 import { textFile } from '../extract-text.js';
-import { overlapAcross, overlapDown } from '../geometry.js';
+import type { ExtractOptions } from '../options.js';
 import { pageText } from '../page-text.js';
+import { firstChoice } from './choose-models.js';
+import { createReader } from './create-reader.js';
+import { defaultLanguages, modelAdvice } from './installed-models.js';
 import { type Reading, recognisePage } from './recognise-page.js';
-import { startReader } from './start-reader.js';
+import { straightenPage } from './straighten-page.js';
 import { textLayer } from './text-layer.js';
 
-/** A page with text and no picture has nothing more to give. */
-function ownText(page: OpenPage): string {
-  return pageObjects(page, 'image').next().done ? pageText(readWords(page).words) : '';
+/** More letters than a stamp or a fax header has. A page with this much text of its own is no scan. */
+const fullText = 200;
+
+function unreadable(subject: string, languages: string[], foreign?: string): WorkError {
+  const message = foreign
+    ? `${subject} seems to be in the language "${foreign}", and would lose its accents. Add that to "languages"; ` +
+      `if its model is missing: ${modelAdvice(foreign)}.`
+    : `${subject} could not be read as print in ${languages.join(', ')}. Scan it sharply at 300 dpi, name its ` +
+      'language in "languages", or set "strict" to false to go on without its text.';
+  return new WorkError('unreadable_scan', message);
 }
 
-/** What the page already has as text is exact, so it is kept, and not laid over the page a second time. */
-function combine(page: OpenPage, reading: Reading): { text: string; layer: Placement[] } {
-  const own = readWords(page, reading.turns).words;
-  const added = reading.words.filter(
-    (seen) => !own.some((word) => overlapAcross(word, seen) > 0 && overlapDown(word, seen) > 0),
-  );
-  const text = own.length > 0 ? pageText([...own, ...added]) : reading.text;
+/** Lays what was read over the page, and returns all the page's text. */
+function addReading(
+  page: OpenPage,
+  target: PdfDict,
+  reading: Reading,
+  paint: ReturnType<typeof createPainter>,
+): string {
+  const { words, frame, ink } = reading;
   const shown = pageFrame(page, 0);
-  const matrix = multiply(multiply(reading.frame.toPage, shown.fromPage), [1, 0, 0, -1, 0, shown.height]);
-  return { text, layer: added.length > 0 ? [{ artwork: textLayer(added, reading.frame), matrix }] : [] };
+  const matrix = multiply(multiply(frame.toPage, shown.fromPage), [1, 0, 0, -1, 0, shown.height]);
+  paint(target, [{ artwork: textLayer(words, frame), matrix }]);
+  const own = readWords(page, reading.turns).words;
+  // Notes and links would be left behind, and text that was added to the scan is level already.
+  if (ink.skew && own.length === 0 && items(target.get('Annots')).length === 0) straightenPage(target, shown, ink);
+  if (own.length === 0) return reading.text;
+  return ink.skew ? `${reading.text}\n\n${pageText(own)}` : pageText([...own, ...words]);
 }
 
 export async function extractByOcr(
@@ -40,37 +57,46 @@ export async function extractByOcr(
   document: OpenDocument,
   pages: number[],
   stem: string,
+  { languages = defaultLanguages, strict = true }: ExtractOptions,
   context: ToolContext,
 ): Promise<ToolResult> {
   const searchable = await openPdf(input, context.maxPages);
-  const paint = createPainter();
+  const [paint, choice] = [createPainter(searchable), firstChoice(languages)];
   const [texts, warnings]: [string[], string[]] = [[], []];
-  let reader: Tesseract.Worker | undefined;
+  let hasPictures = false;
+  const reader = await createReader(languages, context.scratchDir);
   try {
     for (const number of pages) {
       context.restartTimeLimit();
       flattenPage(document, number);
-      const own = withPage(document, number, ownText);
-      if (own) {
+      const { own, hasImage } = withPage(document, number, (page) => ({
+        own: pageText(readWords(page).words),
+        hasImage: !pageObjects(page, 'image').next().done,
+      }));
+      if (own && !hasImage) {
         texts.push(own);
         continue;
       }
-      reader ??= await startReader();
-      const reading = await recognisePage(reader, document, number);
-      const { text, layer } = withPage(document, number, (page) => combine(page, reading));
+      const subject = `Page ${number} of "${input.name}"`;
+      const reading = await recognisePage(reader, choice, document, number);
+      const { outcome, lost, foreign } = reading;
+      const failure = outcome === 'unreadable' && own.length < fullText && unreadable(subject, languages, foreign);
+      if (failure && strict) throw failure;
+      const target = searchable.pages[number - 1] as PdfDict;
+      const text =
+        outcome === 'read' ? withPage(document, number, (page) => addReading(page, target, reading, paint)) : own;
       texts.push(text);
-      const page = searchable.pages[number - 1];
-      if (page && layer.length > 0) paint(page, layer);
-      if (!text) warnings.push(`No text was found on page ${number} of "${input.name}".`);
-      else if (layer.length > 0 && reading.share < 0.5) {
-        warnings.push(
-          `Page ${number} of "${input.name}" was hard to read. OCR needs printed English, best at 300 dpi.`,
-        );
+      hasPictures ||= outcome === 'picture';
+      if (failure) warnings.push(failure.message);
+      else if (!text) warnings.push(`No text was found on page ${number} of "${input.name}".`);
+      else if (lost > 0 || outcome === 'unreadable') {
+        warnings.push(`${subject} has writing that could not be read, such as a stamp or handwriting. It is left out.`);
       }
     }
   } finally {
-    await reader?.terminate();
+    await reader.close();
   }
+  if (strict && hasPictures && !texts.some(Boolean)) throw unreadable(`"${input.name}"`, languages);
   context.restartTimeLimit();
   const pdf = editedResult(searchable, `${stem}.pdf`);
   return { outputs: [textFile(stem, texts), ...pdf.outputs], warnings: [...warnings, ...pdf.warnings] };

@@ -1,9 +1,17 @@
-import type Tesseract from 'tesseract.js';
-import { type Bitmap, drawPage } from '../../pdfium/draw-page.js';
-import { type Frame, pageFrame } from '../../pdfium/page-frame.js';
-import type { Word } from '../../pdfium/read-words.js';
+import { type Matrix, multiply } from '../../edit/document/page-geometry.js';
+import { drawPage } from '../../pdfium/draw-page.js';
+import { type Frame, invert, pageFrame, transform } from '../../pdfium/page-frame.js';
+import { readWords } from '../../pdfium/read-words.js';
 import type { OpenDocument } from '../../pdfium/with-document.js';
-import { withPage } from '../../pdfium/with-page.js';
+import { type OpenPage, withPage } from '../../pdfium/with-page.js';
+import { slanted, type Word } from '../../pdfium/word.js';
+import { heightOf } from '../geometry.js';
+import { type ModelChoice, readInOwnLanguages, restoreForeignAccents, wordsOf } from './choose-models.js';
+import type { Paragraph, Reader, ReadLine } from './create-reader.js';
+import { erase, evenLight, type GreyImage, rotate, toGrey } from './grey-image.js';
+import { guessableLanguages, guessLanguage } from './guess-language.js';
+import { judgeReading, type Verdict } from './judge-reading.js';
+import { type Ink, surveyInk } from './survey-ink.js';
 
 export interface SeenWord extends Word {
   /** The height of the baseline under this word, and its slope. Its box is that of its line made level. */
@@ -12,79 +20,135 @@ export interface SeenWord extends Word {
 }
 
 export interface Reading {
+  /** A page that is `blank` or a `picture` has no writing to read. */
+  outcome: 'read' | 'blank' | 'picture' | 'unreadable';
+  /** The language of an unreadable page, where its words show that its model was not among those given. */
+  foreign?: string;
   text: string;
   words: SeenWord[];
+  /** The lines of writing that could not be read, on a page that otherwise could. */
+  lost: number;
+  /** Where the words are level: after `turns` quarter turns clockwise, and back by the skew of the `ink`. */
   frame: Frame;
   turns: number;
-  /** How many letters were read with confidence, and what share of all they are. */
-  sure: number;
-  share: number;
+  ink: Ink;
 }
 
 /** Tesseract's model was trained on text at about this resolution. */
 const dpi = 300;
 /** A3 at 300 dpi. Tesseract holds many copies of a page, so a larger one is read at a lower resolution. */
 const maxPixels = 17_500_000;
-const confident = 70;
+/** In degrees. Tesseract follows lines that slope less than this. */
+const slightSkew = 0.4;
+/** The share of a page's letters that must be read with confidence. */
+const readable = 0.75;
 
-/** An uncompressed grey image, which costs nothing to write or read. */
-function toPgm({ pixels, width, height }: Bitmap): Buffer {
-  const grey = Buffer.allocUnsafe(width * height);
-  for (let at = 0; at < grey.length; at++) {
-    grey[at] = (77 * (pixels[4 * at] ?? 0) + 150 * (pixels[4 * at + 1] ?? 0) + 29 * (pixels[4 * at + 2] ?? 0)) >> 8;
+/** The page without the text that it already has, which is exact and needs no reading. */
+function drawScan(page: OpenPage): GreyImage {
+  const fitting = 72 * Math.sqrt(maxPixels / (page.width * page.height));
+  const image = toGrey(drawPage(page, { dpi: Math.min(dpi, fitting) }));
+  const scale = image.width / page.width;
+  for (const word of readWords(page, 0).words.filter(({ turns }) => turns !== slanted)) {
+    const margin = word.turns ? 0 : 0.12 * heightOf(word);
+    const [left, top] = [(word.left - margin) * scale, (word.top - margin) * scale];
+    erase(image, { left, top, right: (word.right + margin) * scale, bottom: (word.bottom + margin) * scale });
   }
-  return Buffer.concat([Buffer.from(`P5\n${width} ${height}\n255\n`), grey]);
+  return image;
 }
 
-/** Tesseract reads some lines that run down the page, but cannot say where their baseline is. */
-const isLevel = ({ baseline: { x0, x1, y0, y1 } }: Tesseract.Line): boolean => Math.abs(y1 - y0) < x1 - x0;
+/** The frame of an image that shows `shown` turned clockwise about its centre, at `scale` points to a pixel. */
+function turnedFrame(shown: Frame, image: GreyImage, degrees: number, scale: number): Frame {
+  const [width, height] = [image.width * scale, image.height * scale];
+  const [sin, cos] = [Math.sin((degrees * Math.PI) / 180), Math.cos((degrees * Math.PI) / 180)];
+  const [x, y] = transform([cos, sin, -sin, cos, 0, 0], shown.width / 2, shown.height / 2);
+  const turn: Matrix = [cos, sin, -sin, cos, width / 2 - x, height / 2 - y];
+  const fromPage = multiply(shown.fromPage, turn);
+  return { width, height, fromPage, toPage: invert(fromPage) };
+}
 
-function wordsOf(line: Tesseract.Line, scale: number): SeenWord[] {
-  const { x0, x1, y0, y1 } = line.baseline;
-  const [slope, level, size] = [(y1 - y0) / (x1 - x0), ((y0 + y1) / 2) * scale, line.rowAttributes.rowHeight * scale];
-  return line.words.map(({ text, bbox }) => ({
+function seenWords({ baseline: { x0, x1, y0, y1 }, size, words }: ReadLine, scale: number): Omit<SeenWord, 'order'>[] {
+  const [slope, level] = [(y1 - y0) / (x1 - x0), (y0 + y1) / 2];
+  return words.map(({ text, left, right }) => ({
     text,
-    order: 0,
     turns: 0,
-    left: bbox.x0 * scale,
-    right: bbox.x1 * scale,
-    top: level - 0.8 * size,
-    bottom: level + 0.2 * size,
-    baseline: (y0 + slope * (bbox.x0 - x0)) * scale,
+    spaced: true,
+    left: left * scale,
+    right: right * scale,
+    top: (level - 0.8 * size) * scale,
+    bottom: (level + 0.2 * size) * scale,
+    baseline: (y0 + slope * (left - x0)) * scale,
     slope,
   }));
 }
 
-async function read(reader: Tesseract.Worker, document: OpenDocument, number: number, turns: number): Promise<Reading> {
-  const { bitmap, frame } = withPage(document, number, (page) => {
-    const fitting = 72 * Math.sqrt(maxPixels / (page.width * page.height));
-    return { bitmap: drawPage(page, { dpi: Math.min(dpi, fitting) }, turns), frame: pageFrame(page, turns) };
-  });
-  await reader.setParameters({ user_defined_dpi: `${Math.max(70, bitmap.dpi)}` });
-  const { data } = await reader.recognize(toPgm(bitmap), {}, { text: true, blocks: true });
-  const lines = (data.blocks ?? []).flatMap((block) => block.paragraphs).flatMap((paragraph) => paragraph.lines);
-  const level = lines.filter(isLevel);
-  const letters = (from: Tesseract.Line[], confidence: number): number =>
-    from
-      .flatMap((line) => line.words)
-      .reduce((sum, word) => sum + (word.confidence >= confidence ? word.text.trim().length : 0), 0);
-  const [sure, all] = [letters(level, confident), letters(lines, 0)];
-  const words = level.flatMap((line) => wordsOf(line, frame.width / bitmap.width)).filter((word) => word.text.trim());
-  for (const [order, word] of words.entries()) word.order = order;
-  return { text: data.text.trim(), words, frame, turns, sure, share: all ? sure / all : 1 };
+/** Tesseract cuts Chinese and Japanese into words, which are printed without spaces. */
+const madeUpSpace = /(?<=[\u3001-\u9fff\uff01-\uff60]) (?=[\u3001-\u9fff\uff01-\uff60])/g;
+
+function textOf(paragraphs: Paragraph[]): string {
+  const texts = paragraphs.map((lines) => lines.map((line) => wordsOf([[line]])).join('\n'));
+  return texts.join('\n\n').replace(madeUpSpace, '');
 }
 
-/** Reads a page. One that makes little sense may have been scanned sideways or upside down, and is tried so too. */
+interface Attempt {
+  turns: number;
+  image: GreyImage;
+  read: Paragraph[];
+  verdict: Verdict;
+}
+
+/** Among many lines of nonsense, a few letters always pass. */
+function makesSense({ read, verdict: { paragraphs, share, sure } }: Attempt): boolean {
+  return share >= 0.5 && (sure >= 20 || 2 * paragraphs.flat().length > read.flat().length);
+}
+
+/** A page that makes little sense may have been scanned sideways or upside down, and is tried so too. */
+async function findUpright(reader: Reader, scan: GreyImage, ink: Ink, models: string): Promise<Attempt> {
+  const attempt = async (turns: number): Promise<Attempt> => {
+    const image = turns || ink.skew ? await rotate(scan, 90 * turns - ink.skew) : scan;
+    const read = await reader.read(image, models);
+    return { turns, image, read, verdict: judgeReading(read) };
+  };
+  const [first = 0, ...others] = ink.sideways ? [3, 1, 0, 2] : [0, 2, 3, 1];
+  let best = await attempt(first);
+  for (const turns of others) {
+    if (makesSense(best)) break;
+    const turned = await attempt(turns);
+    if (turned.verdict.sure > 2 * best.verdict.sure + 5) best = turned;
+  }
+  return best;
+}
+
 export async function recognisePage(
-  reader: Tesseract.Worker,
+  reader: Reader,
+  choice: ModelChoice,
   document: OpenDocument,
   number: number,
 ): Promise<Reading> {
-  let best = await read(reader, document, number, 0);
-  for (const turns of [3, 1, 2]) {
-    if (best.share >= 0.5) break;
-    const turned = await read(reader, document, number, turns);
-    if (turned.sure > 2 * best.sure) best = turned;
+  const { drawn, shown } = withPage(document, number, (page) => ({ drawn: drawScan(page), shown: pageFrame(page, 0) }));
+  const scan = await evenLight(drawn);
+  const ink = await surveyInk(drawn);
+  if (Math.abs(ink.skew) < slightSkew) ink.skew = 0;
+  const nothing = { text: '', words: [], lost: 0, frame: shown, turns: 0, ink };
+  if (ink.spots.length === 0) return { ...nothing, outcome: 'blank' };
+
+  const { turns, image, read } = await findUpright(reader, scan, ink, choice.current);
+  const { languages } = choice;
+  const others = guessableLanguages.filter((name) => !languages.includes(name));
+  const foreign = languages.length > 0 && guessLanguage(wordsOf(read), others, languages, 4);
+  if (foreign) return { ...nothing, outcome: 'unreadable', foreign };
+
+  const paragraphs = await readInOwnLanguages(reader, image, read, choice);
+  if (judgeReading(paragraphs).share > readable / 2) await restoreForeignAccents(reader, image, paragraphs, choice);
+  const { paragraphs: kept, share, sure, lost } = judgeReading(paragraphs);
+  if (share < readable || (sure < 20 && ink.hasRows && kept.flat().length < 3)) {
+    if (ink.hasRows || lost > 1 || sure > 40) return { ...nothing, outcome: 'unreadable' };
+    return { ...nothing, outcome: ink.isBlank ? 'blank' : 'picture' };
   }
-  return best;
+  const scale = shown.width / scan.width;
+  const words = kept
+    .flat()
+    .flatMap((line) => seenWords(line, scale))
+    .map((word, order) => ({ ...word, order }));
+  const frame = turnedFrame(shown, image, 90 * turns - ink.skew, scale);
+  return { outcome: 'read', text: textOf(kept), words, lost, frame, turns, ink };
 }

@@ -1,5 +1,6 @@
 import { parse } from 'csv-parse/sync';
 import { expect, test } from 'vitest';
+import { buildPages } from '../../../../test/support/build-pdf.js';
 import { convertContext, file } from '../../../../test/support/convert-context.js';
 import { qpdf } from '../../../../test/support/pdf-judges.js';
 import { printHtml } from '../../../../test/support/renderer.js';
@@ -77,6 +78,44 @@ test('finds no table in columns of prose, lists or a framed note', async () => {
     await printHtml(`<div style="columns: 3; text-align: justify">${prose.repeat(3)}</div><ol>${items}</ol><ul>${items}</ul>
     <div style="border: 1px solid"><h3 style="border-bottom: 1px solid">Note</h3>${prose}</div>`);
   expect(await tablesIn(pdf)).toEqual([]);
+});
+
+/** As a spreadsheet prints: no lines, text at the left of its cell, and numbers at the right, one point from the edge. */
+function printSheet(rows, columnWidth) {
+  const cell = (value, column, row) => {
+    // Helvetica's digits are 0.556 wide, and its full stop half of that.
+    const width = `${value}`.length * 5.56 - (`${value}`.includes('.') ? 2.78 : 0);
+    const left = 20 + column * columnWidth + (typeof value === 'number' ? columnWidth - 1 - width : 1);
+    return value === '' ? '' : `BT /F1 10 Tf ${left} ${560 - 13 * row} Td (${value}) Tj ET`;
+  };
+  return buildPages([
+    { content: rows.flatMap((cells, row) => cells.map((value, column) => cell(value, column, row))).join('\n') },
+  ]);
+}
+const sixRows = (row) => [1, 2, 3, 4, 5, 6].map(row);
+
+test.each([
+  [
+    'text just after numbers',
+    [['Part', 'Count', 'Cost', 'State'], ...sixRows((n) => [`Bolt ${n}`, n * 3, n * 1.5, 'on order'])],
+  ],
+  ['no space anywhere', [['Id', 'Name', 'Age', 'Town'], ...sixRows((n) => [n, 'Ann', 20 + n, 'Rome'])]],
+  ['two columns', [['Part', 'Cost'], ...sixRows((n) => ['Nut', n * 7])]],
+  ['numbers first', [['Count', 'Part'], ...sixRows((n) => [n * 7, 'Hex nut'])]],
+  ['numbers only', [['Year', 'Q1', 'Q2'], ...sixRows((n) => [2020 + n, n, n * 100])]],
+  ['one remark', [['Part', 'Cost', 'Note'], ...sixRows((n) => [`Bolt ${n}`, n, n === 5 ? 'late' : ''])]],
+  ['an empty column', [['Part', 'Note', 'Cost'], ...sixRows((n) => ['Nut', '', n])]],
+  [
+    'debits and credits',
+    [['Text', 'Debit', 'Credit', 'Ref'], ...sixRows((n) => ['Rent', n % 3 ? n : '', n % 3 ? '' : n, `R${n}`])],
+  ],
+  ['lower case and gaps', [['part', 'count', 'state'], ...sixRows((n) => ['nut', n % 3 ? n : '', 'open'])]],
+])('keeps the columns of a spreadsheet with %s', async (_, rows) => {
+  for (const columnWidth of [55, 90]) {
+    expect(await tablesIn(printSheet(rows, columnWidth))).toEqual([
+      { page: 1, rows: rows.map((row) => row.map(String)) },
+    ]);
+  }
 });
 
 test('writes a CSV for each table', async () => {

@@ -4,11 +4,16 @@ import { readWords } from '../../pdfium/read-words.js';
 import type { OpenDocument } from '../../pdfium/with-document.js';
 import { withPage } from '../../pdfium/with-page.js';
 import type { ToolResult } from '../../tool.js';
-import { warnOfPagesWithoutText } from '../extract-text.js';
+import { checkPagesWithoutText } from '../check-pages-without-text.js';
 import { findTables } from './find-tables.js';
 import { toCsv } from './to-csv.js';
 
-export function extractTables(document: OpenDocument, pages: number[], stem: string): ToolResult {
+export async function extractTables(
+  document: OpenDocument,
+  pages: number[],
+  stem: string,
+  strict: boolean,
+): Promise<ToolResult> {
   const empty: number[] = [];
   const tables = pages.flatMap((number) => {
     flattenPage(document, number);
@@ -27,6 +32,6 @@ export function extractTables(document: OpenDocument, pages: number[], stem: str
   }));
   return {
     outputs: [{ name: `${stem}.json`, bytes: json, contentType: 'application/json', pages: null }, ...sheets],
-    warnings: warnOfPagesWithoutText(document.name, empty),
+    warnings: await checkPagesWithoutText(document, { pages: empty, among: pages.length }, strict),
   };
 }

@@ -1,5 +1,5 @@
 import type { Shapes } from '../../pdfium/read-shapes.js';
-import type { Box } from '../../pdfium/read-words.js';
+import type { Box } from '../../pdfium/word.js';
 import { centreOf, enclose, heightOf, holdsCentre, middleOf, runsOf, widthOf } from '../geometry.js';
 
 /** A level line at the height `at`, or an upright one at the distance `at` from the left. */

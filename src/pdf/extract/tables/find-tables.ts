@@ -1,5 +1,5 @@
 import type { Shapes } from '../../pdfium/read-shapes.js';
-import { type Box, slanted, type Word } from '../../pdfium/read-words.js';
+import { type Box, slanted, type Word } from '../../pdfium/word.js';
 import { heightOf, holdsCentre, median, overlapAcross, overlapDown, runsOf, widthOf } from '../geometry.js';
 import { findGrids, findRules } from './find-grids.js';
 import { findUnruledTables } from './find-unruled-tables.js';

@@ -1,4 +1,4 @@
-import type { Word } from '../../pdfium/read-words.js';
+import type { Word } from '../../pdfium/word.js';
 import { centreOf, heightOf, middleOf, runsOf } from '../geometry.js';
 import { groupLines, type Line, textOf } from '../group-lines.js';
 import { findColumnBreaks, slotOf } from './find-column-breaks.js';

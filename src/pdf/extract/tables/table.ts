@@ -1,4 +1,4 @@
-import type { Box, Word } from '../../pdfium/read-words.js';
+import type { Box, Word } from '../../pdfium/word.js';
 import { groupLines, textOf, turnedText } from '../group-lines.js';
 
 /** The words of each cell, row by row. A cell that spans several is in the first of them. */

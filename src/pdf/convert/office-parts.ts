@@ -1,0 +1,23 @@
+import { strFromU8, unzipSync } from 'fflate';
+
+/** The XML of an Office file, by its path in the archive. A file of an older format has none. */
+export type OfficeParts = Map<string, string>;
+
+export function readOfficeParts(bytes: Uint8Array): OfficeParts {
+  if (strFromU8(bytes.subarray(0, 2), true) !== 'PK') return new Map();
+  const entries = unzipSync(bytes, { filter: ({ name }) => /\.(?:xml|rels|vml)$/i.test(name) });
+  return new Map(Object.entries(entries).map(([name, xml]) => [name, Buffer.from(xml).toString()]));
+}
+
+/** Each opening tag of a name, whatever its prefix. A sheet can hold millions, too many to build a tree of. */
+export function tagsNamed(xml: string, name: string): string[] {
+  return xml.match(new RegExp(`<(?:\\w+:)?(?:${name})(?=[\\s/>])[^<>]*>`, 'g')) ?? [];
+}
+
+export function attributeOf(tag: string | undefined, name: string): string | undefined {
+  return new RegExp(`[\\s:]${name}\\s*=\\s*(["'])(.*?)\\1`).exec(tag ?? '')?.[2];
+}
+
+export function worksheetsOf(parts: OfficeParts): [path: string, xml: string][] {
+  return [...parts].filter(([path]) => /^xl\/worksheets\/[^/]+\.xml$/i.test(path));
+}
