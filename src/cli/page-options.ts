@@ -27,7 +27,7 @@ export const withPageOptions = (command: Command): Command =>
     .option('--landscape', 'turn the paper on its side')
     .option('--no-landscape', 'keep it upright')
     .option('--margin <lengths>', 'such as 20mm, or "20mm 15mm"')
-    .option('--scale <factor>', 'of the content, such as 0.8', number)
+    .option('--scale <factor>', 'of the content, from 0.1 to 2', number)
     .option('--header <file>', 'HTML for the top of every page')
     .option('--footer <file>', 'HTML for the bottom of every page')
     .option('--wait-for <what>', 'a CSS selector, or milliseconds, to wait for before printing');

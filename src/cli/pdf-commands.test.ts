@@ -122,6 +122,27 @@ test('a missing name fails unless strict is off, and a change of the template ke
   await ok('templates delete Note');
 });
 
+test('a local file whose image cannot be sent fails, and says what to do', async () => {
+  write('logo.html', '<p>Logo</p><img src="images/logo.png">');
+  const advice = /images\/logo.png.*resource_failed.*not sent.*data: URL.*--no-strict/s;
+  for (const line of ['render logo.html -o logo.pdf', 'batch logo.html - -o logos']) {
+    expect(await run(line, { input: 'a\n1' })).toMatchObject({ code: 1, stderr: expect.stringMatching(advice) });
+  }
+  expect(existsSync(at('logo.pdf'))).toBe(false);
+});
+
+test('--scale and --attachments reach their tools', async () => {
+  write('tall.html', '<div style="height: 400mm">Top</div>End');
+  await ok('render tall.html -o tall.pdf');
+  await ok('render tall.html --scale 0.5 -o half.pdf');
+  expect([pageCount(at('tall.pdf')), pageCount(at('half.pdf'))]).toEqual([2, 1]);
+  execFileSync('qpdf', [at('tall.pdf'), '--add-attachment', at('tall.html'), '--', at('attached.pdf')]);
+  const attachedTo = async (line) =>
+    execFileSync('pdfdetach', ['-list', at((await ok(line)).split('\n')[0])]).toString();
+  expect(await attachedTo('split attached.pdf -o bare')).not.toContain('tall.html');
+  expect(await attachedTo('split attached.pdf --attachments -o full')).toContain('tall.html');
+});
+
 test('batch makes one PDF of the rows of an order, and none while their list has no column', async () => {
   write(
     'order.twig',
