@@ -13,6 +13,11 @@ export const localFileAdvice =
   'Files beside a local document are not sent with it. Give each a full address or embed it as a data: URL, or ' +
   'print without them with --no-strict.';
 
+export function rethrowWithAdvice(error: CliError, isLocal: boolean): never {
+  if (isLocal && error.code === 'resource_failed') error.message += ` ${localFileAdvice}`;
+  throw error;
+}
+
 /** Runs a job, saves its outputs and prints their paths. Ctrl-C cancels it. */
 export async function runJob(cli: Cli, body: NewJob, destination: OutputOptions, files?: Upload[]): Promise<void> {
   const client = cli.client();

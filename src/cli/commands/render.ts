@@ -7,7 +7,7 @@ import { isLocalFile, openTemplate } from '../find-template.js';
 import { isAddress } from '../open-inputs.js';
 import { readPageOptions, withPageOptions } from '../page-options.js';
 import { readJson, readText } from '../read-input.js';
-import { localFileAdvice, runJob } from '../run-job.js';
+import { rethrowWithAdvice, runJob } from '../run-job.js';
 
 export function register(cli: Cli): void {
   withPageOptions(withOutput(cli.program.command('render').description('Make a PDF of HTML, a page or a template')))
@@ -34,10 +34,9 @@ export function register(cli: Cli): void {
       );
       const filename = isFile && source !== '-' ? `${basename(source, extname(source))}.pdf` : undefined;
       const render = (options: object): Promise<void> =>
-        runJob(cli, { tool: 'render', options: { ...options, filename }, save: flags.save }, flags).catch((error) => {
-          if (isFile && error.code === 'resource_failed') error.message += ` ${localFileAdvice}`;
-          throw error;
-        });
+        runJob(cli, { tool: 'render', options: { ...options, filename }, save: flags.save }, flags).catch((error) =>
+          rethrowWithAdvice(error, isFile),
+        );
 
       if (isAddress(source)) return render({ ...(await readPageOptions(flags)), url: source });
       if (isFile && !flags.data && !/\.twig$/i.test(source)) {

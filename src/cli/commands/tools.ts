@@ -7,7 +7,7 @@ import { CliError } from '../cli-error.js';
 import { checkDestination, withOutput } from '../files/destination.js';
 import { openInputs } from '../open-inputs.js';
 import { withStrict } from '../page-options.js';
-import { runJob } from '../run-job.js';
+import { rethrowWithAdvice, runJob } from '../run-job.js';
 
 const pages = ['--pages <pages>', 'such as "1-3,7", last or odd (default: all)'] as const;
 const password = (description: string): Option =>
@@ -32,7 +32,9 @@ export function register(cli: Cli): void {
       const sources = [given, image ?? []].flat();
       const { inputs, files } = await openInputs(sources, name === 'protect' ? currentPassword : password);
       await checkDestination({ output, force }, sources);
-      await runJob(cli, { tool: name, options, inputs, save } as NewJob, { output, force }, files);
+      await runJob(cli, { tool: name, options, inputs, save } as NewJob, { output, force }, files).catch((error) =>
+        rethrowWithAdvice(error, files.length > 0),
+      );
     });
   };
 
