@@ -3,6 +3,7 @@ import { expect, test } from 'vitest';
 import { convertContext, file } from '../../../test/support/convert-context.js';
 import { pdfInfo, pdfText, qpdf, qpdfJson, qpdfProblems } from '../../../test/support/pdf-judges.js';
 import { printHtml } from '../../../test/support/renderer.js';
+import { extract } from '../extract/extract.js';
 import { renderPageImage } from '../pdfium/index.js';
 import { convert } from './convert.js';
 import { textToHtml } from './text-to-html.js';
@@ -113,4 +114,15 @@ test('fails with a stable code and the name of the file', async () => {
   }
   const readable = [{ ...file('a', encrypt('sésame')), password: 'sésame' }, file('b', encrypt(''))];
   expect((await run(readable, { to: 'png' })).outputs).toHaveLength(6);
+});
+
+test.each(['a.md', 'a.html'])('a picture that %s lacks fails the job, unless it is not strict', async (name) => {
+  const inputs = [file(name, '<p>Our logo: <img src="logo.png"></p>')];
+  const failure = { code: 'resource_failed', message: expect.stringContaining('logo.png') };
+  await expect(run(inputs, { to: 'pdf' })).rejects.toMatchObject(failure);
+  await expect(extract(inputs, { kind: 'text' }, convertContext())).rejects.toMatchObject(failure);
+  expect(pdfText((await run(inputs, { to: 'pdf', strict: false })).outputs[0].bytes)).toContain('Our logo');
+  expect(
+    (await extract(inputs, { kind: 'text', strict: false }, convertContext())).outputs[0].bytes.toString(),
+  ).toContain('Our logo');
 });

@@ -3,6 +3,8 @@ import { attributeOf, type OfficeParts, tagsNamed, worksheetsOf } from './office
 /** Widths are in digits, as a workbook gives them. A4 holds 80 upright, and 125 sideways. */
 const [uprightPage, sidewaysPage] = [80, 125];
 const usualColumn = 9;
+/** The paper that LibreOffice takes for a sheet with a page set-up that names none, and for one without. */
+const [letter, a4] = [1, 9];
 /** Below this, print is too small to read, and the columns are better continued on further pages. */
 const smallestScale = 0.5;
 
@@ -32,10 +34,10 @@ function fitted(xml: string): string | undefined {
   const page = orientation === 'landscape' ? sidewaysPage : uprightPage;
   if (isSetUp || !xml.includes('</sheetData>') || width < 0.9 * uprightPage || width * smallestScale > page)
     return undefined;
-  const paper = attributeOf(setup, 'paperSize');
+  const paper = Number(attributeOf(setup, 'paperSize')) || (setup ? letter : a4);
   const fit = '<pageSetUpPr fitToPage="1"/>';
   // LibreOffice takes a sheet's settings in any order, and the last of each.
-  const settings = `<pageSetup ${paper ? `paperSize="${Number(paper)}" ` : ''}orientation="${orientation}" fitToWidth="1" fitToHeight="0"/>`;
+  const settings = `<pageSetup paperSize="${paper}" orientation="${orientation}" fitToWidth="1" fitToHeight="0"/>`;
   return xml.replace(/<\/worksheet>\s*$/, `<sheetPr>${fit}</sheetPr>${settings}</worksheet>`);
 }
 

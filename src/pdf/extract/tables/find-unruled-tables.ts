@@ -126,7 +126,9 @@ export function findUnruledTables(words: Word[], levelRules: Rule[]): Table[] {
         full.filter((row) => isFigure(row[column] ?? '')).length * 2 > full.length;
       const telling = breaks.length > 1 || hasFigures(1) || (hasFigures(0) && !/\d/.test(rows[0]?.[0] ?? ''));
       const [head, next] = lines;
-      const underlinedHead = breaks.length > 1 && head && next && ruledBetween(head, next, levelRules);
+      // The line of a fraction has no words above it.
+      const hasWords = rows[0]?.some((cell) => /\p{L}{3}|\p{Lo}|\d{4}/u.test(cell));
+      const underlinedHead = breaks.length > 1 && hasWords && head && next && ruledBetween(head, next, levelRules);
       const isTable =
         full.length >= (underlinedHead ? 2 : 3) &&
         full.length * 2 > rows.length &&
