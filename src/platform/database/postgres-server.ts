@@ -23,6 +23,9 @@ const ASK_EVERY = 3;
 const PING_AFTER = 5;
 const DROP_AFTER = 10;
 
+/** By default the server waits two hours for a node that has vanished in mid-statement, and keeps its locks. */
+const SERVER_KEEPALIVE = "set tcp_keepalives_idle = 10; set tcp_keepalives_interval = 5; set tcp_user_timeout = '25s'";
+
 export interface PoolOptions {
   /** Sends each statement at once, without waiting for the answers to those before it. */
   pipeline?: boolean;
@@ -107,7 +110,7 @@ export class PostgresServer {
       Client: PooledSession,
       max: size,
       connectionTimeoutMillis: 15 * SECOND,
-      onConnect: (client) => client.query(settings),
+      onConnect: (client) => client.query(`${SERVER_KEEPALIVE}; ${settings}`),
     }).on('error', ({ message }) => this.log.warn({ reason: message }, 'An idle database connection was lost'));
   }
 
