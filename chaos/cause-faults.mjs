@@ -1,23 +1,37 @@
-const LIVES_PER_LONG_ONE = 3;
-/** For a full disk, and for a crash of PostgreSQL. A shorter run still has one of each. */
+import { failOver, READ_ONLY, SILENT } from './fail-over.mjs';
+
+/** Jobs are sent in a long life and the one after it. A browser in every life would take most of the run's time. */
+const LIVES_PER_LONG_ONE = 5;
+/** For a full disk, a crash of PostgreSQL and each kind of failover. A shorter run still has one of each. */
 const LIVES_PER_OUTAGE = 10;
+/** Out of step with the outages, so that a long run meets each of them with the hogging account and without. */
+const HOG = { every: 11, lives: 3 };
+/** How many lives' events may be on their way at once. */
+const MOST_LIVES_BEHIND = 5;
+/** Less than the 120 s for which each of the hogging account's renders could hold a slot. */
+const STALLED = 100_000;
 const MOST_PROBES = 300;
 
 /** Spreads the events over the server's lives. Each ends in a kill, and some meet another fault first. */
 export async function causeFaults(run, { events, kills }) {
-  const { client, disk, load, postgres, say, server } = run;
+  const { client, disk, hog, load, postgres, receivers, say, server, tally } = run;
   const random = run.random('faults');
+  const arrived = () => receivers.reduce((sum, { accepted }) => sum + accepted.size, 0);
+  const startedAt = Date.now();
   let left = events;
 
   for (let life = 0; life < kills; life += 1) {
     const share = Math.ceil(left / (kills - life));
-    left -= share;
     const isTurnOf = (offset) => life % LIVES_PER_OUTAGE === Math.min(offset, kills - 1);
     await client.get('/readyz');
+    if (life % HOG.every === 0) await hog.begin();
+    if (life % HOG.every === HOG.lives) await hog.end();
+    // Without this wait the faults would be over long before most deliveries. Each event is owed to two receivers.
+    await untilArrived(run, arrived, 2 * (events - left - MOST_LIVES_BEHIND * share));
     // A short life is killed while its browser starts. A long one sees a job through, so its faults meet it at work.
     const isLong = life % LIVES_PER_LONG_ONE === 0;
-    if (isLong) await untilEnded(run, await load.render());
-    load.work();
+    if (isLong) await untilRendered(run);
+    if (life % LIVES_PER_LONG_ONE < 2) load.work();
 
     if (isLong) {
       await load.render();
@@ -25,22 +39,38 @@ export async function causeFaults(run, { events, kills }) {
       server.killBrowser();
     }
     const calls = load.publish(share);
-    if (disk.fill && isTurnOf(1)) await fillDisk(run, { restart: life % (2 * LIVES_PER_OUTAGE) < LIVES_PER_OUTAGE });
-    if (postgres && isTurnOf(2)) {
+    left -= share;
+    const duringPublishing = async (fault) => {
       await calls[random(calls.length || 1)];
-      await restartPostgres(run, random(1500));
-      await untilEnded(run, await load.render());
+      await fault();
+      await untilRendered(run);
       load.work();
-    }
+    };
+    if (disk.fill && isTurnOf(1)) await fillDisk(run, { restart: life % (2 * LIVES_PER_OUTAGE) < LIVES_PER_OUTAGE });
+    if (postgres && isTurnOf(2)) await duringPublishing(() => restartPostgres(run, random(1500)));
+    if (postgres && isTurnOf(4)) await duringPublishing(() => failOver(run, SILENT));
+    if (postgres && isTurnOf(7)) await duringPublishing(() => failOver(run, READ_ONLY));
 
     // At the moment when a job ends, or somewhere in the middle of publishing.
-    if (isLong) await untilEnded(run, await load.render());
+    if (isLong) await untilRendered(run);
     else await Promise.resolve(calls[random(calls.length || 1)]).then(() => client.pause(random(100)));
     await restart(run);
-    if ((life + 1) % 10 === 0) say(`  ${life + 1} of ${kills} kills, ${load.events.size} events acknowledged`);
+    if ((life + 1) % 10 === 0) {
+      const seconds = Math.round((Date.now() - startedAt) / 1000);
+      say(`  ${life + 1} of ${kills} kills in ${seconds} s: ${load.events.size} events, ${arrived()} deliveries`);
+    }
   }
+  tally.count('Deliveries arrived before the last kill', arrived());
   load.publish(left);
   load.work();
+}
+
+/** Gives up when nothing arrives any more, so that a loss ends in the checks, which name it. */
+async function untilArrived({ client, tally }, arrived, count) {
+  for (let [seen, seenAt] = [arrived(), Date.now()]; seen < count; await client.pause(20)) {
+    if (arrived() > seen) [seen, seenAt] = [arrived(), Date.now()];
+    else if (Date.now() - seenAt > STALLED) return tally.problem('Deliveries stood still', seen);
+  }
 }
 
 async function restart({ server, tally }, between = () => {}) {
@@ -58,8 +88,13 @@ async function restartPostgres({ client, postgres, tally }, pause) {
   tally.count('PostgreSQL crashes');
 }
 
-async function untilEnded({ client }, id) {
-  while ((await client.get(`/v1/jobs/${id}?wait=10`)).finished_at === null);
+async function untilRendered({ client, load, tally }) {
+  const startedAt = Date.now();
+  const id = await load.render();
+  while ((await client.get(`/v1/jobs/${id}?wait=10`)).finished_at === null) {
+    if (Date.now() - startedAt > STALLED) throw new Error(`The render ${id} has not ended after ${STALLED / 1000} s`);
+  }
+  tally.most('Longest wait for a render, in s', Math.ceil((Date.now() - startedAt) / 1000));
 }
 
 /** The server must refuse with 503, stay up, and take work again once there is room, with nobody restarting it. */
@@ -80,7 +115,7 @@ async function fillDisk(run, { restart: restartWhileFull }) {
   disk.free();
   // PostgreSQL may have given up, or be about to. Starting it again is its supervisor's part, which falls to us here.
   if (postgres && (await client.callOnce('GET', '/readyz'))?.status !== 200) await restartPostgres(run, 0);
-  await untilEnded(run, await load.render());
+  await untilRendered(run);
   load.work();
 }
 

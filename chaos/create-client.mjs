@@ -4,7 +4,7 @@ import { setTimeout as delay } from 'node:timers/promises';
 const RETRY_MS = 100;
 
 /** Calls the API as the docs tell a client to: again, with the same Idempotency-Key, after a 503 or no answer. */
-export function createClient({ server, signal, tally }) {
+export function createClient({ server, signal, tally }, apiKey = server.env.PAPERHOOK_API_KEY) {
   const pause = async (milliseconds = RETRY_MS) => {
     if (server.died) throw server.died;
     await delay(milliseconds, null, { signal });
@@ -12,7 +12,7 @@ export function createClient({ server, signal, tally }) {
 
   /** Gives nothing when no whole answer came. */
   async function callOnce(method, path, body, headers = {}) {
-    const key = path === '/metrics' ? server.env.PAPERHOOK_ADMIN_KEY : server.env.PAPERHOOK_API_KEY;
+    const key = /^\/(metrics|admin)/.test(path) ? server.env.PAPERHOOK_ADMIN_KEY : apiKey;
     const isJson = body !== undefined && !(body instanceof FormData);
     // A signal of its own, since fetch leaves its listener on the one that it is given.
     const request = new AbortController();

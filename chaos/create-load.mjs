@@ -1,5 +1,5 @@
 import { PDF } from '@libpdf/core';
-import { OWN_TYPES } from './start-receivers.mjs';
+import { digestOf, OWN_TYPES } from './start-receivers.mjs';
 
 const PUBLISHERS = 4;
 
@@ -61,7 +61,8 @@ export function createLoad({ client, random: randomFor }) {
       some.length === 1
         ? [await client.post('/v1/events', some[0])]
         : (await client.post('/v1/events/batch', { events: some })).data;
-    for (const [index, { id }] of answers.entries()) events.set(id, some[index]);
+    for (const [index, { id }] of answers.entries())
+      events.set(id, { type: some[index].type, content: digestOf(some[index]) });
   }
 
   const newEvent = () => ({

@@ -14,7 +14,7 @@ function readProcess(pid, file) {
 }
 
 /** One node, whose data, temporary files and log are all on the run's disk. Nothing restarts it but `start`. */
-export async function createServer({ defer, disk, postgres, tally }, command, envOfPeer = {}) {
+export async function createServer({ defer, disk, postgres, relay, tally }, command, envOfPeer = {}) {
   const [dataDir, tmpDir, logPath] = ['data', 'tmp', 'server.log'].map((name) => join(disk.folder, name));
   mkdirSync(tmpDir, { recursive: true });
   const env = {
@@ -26,7 +26,7 @@ export async function createServer({ defer, disk, postgres, tally }, command, en
     PAPERHOOK_API_KEY: `phk_live_${randomUUID()}`,
     PAPERHOOK_ADMIN_KEY: randomUUID(),
     PAPERHOOK_ALLOW_NETWORKS: '127.0.0.1/32',
-    ...(postgres && { PAPERHOOK_DATABASE_URL: postgres.url, PAPERHOOK_SECRET_KEY: randomUUID() }),
+    ...(postgres && { PAPERHOOK_DATABASE_URL: (relay ?? postgres).url, PAPERHOOK_SECRET_KEY: randomUUID() }),
     ...envOfPeer,
     PAPERHOOK_PORT: String(await freePort()),
   };

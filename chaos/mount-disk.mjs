@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { temporaryFolder } from '../bench/support/processes.mjs';
 
 /** Only a limit: a tmpfs takes the memory that its files need. */
-const SIZE = '4g';
+const SIZE = '12g';
 const MIB = 2 ** 20;
 
 /** A folder that is a disk of its own. Where this user may not mount one, it is a plain folder with no `fill`. */

@@ -3,6 +3,7 @@ import { copyFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { scoped } from '../bench/support/processes.mjs';
+import { startFailoverRelay } from '../test/support/failover-relay.mjs';
 import { startPostgres } from '../test/support/postgres-server.mjs';
 import { causeFaults } from './cause-faults.mjs';
 import { checkEvents } from './check-events.mjs';
@@ -14,6 +15,7 @@ import { createLoad } from './create-load.mjs';
 import { createServer } from './create-server.mjs';
 import { mountDisk } from './mount-disk.mjs';
 import { seededRandom } from './seeded-random.mjs';
+import { startHog } from './start-hog.mjs';
 import { startReceivers } from './start-receivers.mjs';
 import { Tally } from './tally.mjs';
 
@@ -34,6 +36,8 @@ export async function runChaos({ seed, database, events, kills, minutes, sabotag
     if (database === 'postgres') {
       run.postgres = await startPostgres({ parent: run.disk.folder, settings: { max_wal_size: '256MB' } });
       defer(run.postgres.stop);
+      run.relay = await startFailoverRelay(run.postgres.url);
+      defer(run.relay.close);
     }
     run.server = await createServer(run, copyBuild(defer, { sabotage }));
     run.client = createClient(run);
@@ -41,10 +45,13 @@ export async function runChaos({ seed, database, events, kills, minutes, sabotag
       await run.server.start();
       await run.client.get('/readyz');
       run.receivers = await startReceivers(run);
+      run.hog = await startHog(run);
       run.load = createLoad(run);
       await causeFaults(run, { events, kills });
       await run.load.acknowledged();
+      await run.hog.end();
       await run.client.untilIdle();
+      run.hog.check();
       await checkJobs(run, await checkEvents(run));
       await checkFiles(run);
     } catch (error) {

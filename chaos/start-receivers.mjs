@@ -1,11 +1,15 @@
 import { once } from 'node:events';
 import { createServer } from 'node:http';
+import { crc32 } from 'node:zlib';
 import { Webhook } from 'standardwebhooks';
+
+/** 429 and 503 slow a whole endpoint down, so more of them would only make the run wait. */
+const failure = (random) => (random(500) === 0 ? [429, 503] : [400, 500])[random(2)];
 
 /** Of every hundred requests, how many each receiver mishandles, and how. */
 const MISBEHAVIOUR = {
   steady: { share: 0 },
-  failing: { share: 30, act: (response, random) => response.writeHead([400, 429, 500, 503][random(4)]).end() },
+  failing: { share: 30, act: (response, random) => response.writeHead(failure(random)).end() },
   hanging: { share: 2, act: () => {} },
   resetting: { share: 10, act: (response) => response.socket?.resetAndDestroy() },
 };
@@ -13,19 +17,22 @@ const MISBEHAVIOUR = {
 /** A published event goes to the steady receiver and to one of the others. A job's events go to all. */
 export const OWN_TYPES = ['chaos.failing', 'chaos.hanging', 'chaos.resetting'];
 
-/** Registers the receivers. Each has `wants(type)`, and `accepted`: by event id, the body that it answered with 200. */
+/** Millions of bodies would not fit in memory. As a signed number, a checksum takes no room of its own. */
+const checksum = (text) => crc32(text) | 0;
+export const digestOf = ({ type, data }) => checksum(JSON.stringify([type, data]));
+
+/** Registers the receivers. Each has `wants(type)`, and `accepted`: by event id, digests of what it answered with 200. */
 export async function startReceivers({ client, defer, random: randomFor, tally }) {
   const receivers = new Map();
   const random = randomFor('receivers');
   tally.count('Duplicates (accepted more than once)', 0);
 
-  const server = createServer(async (request, response) => {
-    const chunks = await request.toArray().catch(() => null);
-    if (!chunks) return;
+  const receive = (request, response, body) => {
     const { name, share, act, verifier, accepted } = receivers.get(request.url);
-    const [id, body] = [request.headers['webhook-id'], Buffer.concat(chunks).toString()];
+    const id = request.headers['webhook-id'];
+    let content;
     try {
-      verifier.verify(body, request.headers);
+      content = digestOf(verifier.verify(body, request.headers));
     } catch (error) {
       tally.problem('A request did not verify', `${id} at ${name}: ${error.message}`);
     }
@@ -35,10 +42,15 @@ export async function startReceivers({ client, defer, random: randomFor, tally }
     }
     if (accepted.has(id)) {
       tally.count('Duplicates (accepted more than once)');
-      if (accepted.get(id) !== body) tally.problem('A duplicate had another body', `${id} at ${name}`);
+      if (accepted.get(id).body !== checksum(body)) tally.problem('A duplicate had another body', `${id} at ${name}`);
     }
-    accepted.set(id, body);
+    accepted.set(id, { body: checksum(body), content });
     response.end();
+  };
+  const server = createServer((request, response) => {
+    const chunks = [];
+    request.on('data', (chunk) => chunks.push(chunk));
+    request.on('end', () => receive(request, response, Buffer.concat(chunks).toString()));
   });
   await once(server.listen({ port: 0, host: '127.0.0.1', backlog: 2048 }), 'listening');
   defer(() => server.close().closeAllConnections());

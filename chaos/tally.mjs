@@ -7,6 +7,10 @@ export class Tally {
     this.figures[name] = (this.figures[name] ?? 0) + by;
   }
 
+  most(name, value) {
+    this.figures[name] = Math.max(this.figures[name] ?? 0, value);
+  }
+
   problem(name, example) {
     this.problems[name] ??= [];
     this.problems[name].push(example);
