@@ -33,8 +33,6 @@ export interface PoolOptions {
   /** Statements that each new connection runs first. */
   settings: string;
   types?: pg.CustomTypesConfig;
-  /** Holds back the failure to connect, for a caller that would try again with no pause. */
-  failureDelay?: number;
 }
 
 /** The source of all connections to one PostgreSQL address. It drops those that a failover has left useless. */
@@ -90,7 +88,7 @@ export class PostgresServer {
     throw Object.assign(refusals[0] as Error, { message: [...reasons].join('; ') });
   }
 
-  pool({ size, settings, types, pipeline, failureDelay }: PoolOptions): pg.Pool {
+  pool({ size, settings, types, pipeline }: PoolOptions): pg.Pool {
     const server = this;
     class PooledSession extends Session {
       constructor() {
@@ -101,9 +99,7 @@ export class PostgresServer {
       override connect(callback?: unknown): never {
         const done = callback as (error?: Error) => void;
         const opening = server.#unanswered ? Promise.reject(silenceError()) : server.#open(this);
-        const fail = (error: Error): unknown =>
-          failureDelay ? server.clock.after(failureDelay, () => done(error)) : done(error);
-        return opening.then(() => done(), fail) as never;
+        return opening.then(() => done(), done) as never;
       }
     }
     return new pg.Pool({
