@@ -2,57 +2,56 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { createClient } from './create-client.mjs';
 
-const WIDE = { endpoints: 500, events: 8 };
-const SLOW = { endpoints: 10, events: 14, answerMs: 12_000, data: 'x'.repeat(2 ** 20 - 2) };
+const WIDE = { type: 'hog.wide', endpoints: 500, events: 8, data: {} };
+const SLOW = { type: 'hog.large', endpoints: 10, events: 14, answerMs: 12_000, data: 'x'.repeat(2 ** 20 - 2) };
 const ENDLESS_RENDERS = 8;
 
 const times = (count, make) => Promise.all(Array.from({ length: count }, (_, index) => make(index)));
 
-/** Another account, which takes all that it can from `begin` until `end`. Only its wide fan-out has to arrive. */
+/** Another account, which takes all that it can from `begin` until `end`. Its events have to arrive too. */
 export async function startHog(run) {
   const { defer, tally } = run;
   const { api_key } = await run.client.post('/admin/v1/accounts', { name: 'Hog' });
   const client = createClient(run, api_key);
-  const [published, arrived] = [[], new Set()];
+  const [owed, arrived] = [[], new Set()];
+  /** Its endless renders. While there are any, its slow receivers are slow. */
+  let jobs = [];
 
   const server = createServer((request, response) => {
-    request.resume().once('end', () => {
-      if (request.url === '/slow') return void setTimeout(() => response.end(), SLOW.answerMs).unref();
-      arrived.add(`${request.headers['webhook-id']} at ${request.url}`);
+    const accept = () => {
+      if (!response.destroyed) arrived.add(`${request.headers['webhook-id']} at ${request.url}`);
       response.end();
-    });
+    };
+    const isSlow = jobs.length > 0 && request.url.startsWith(`/${SLOW.type}/`);
+    request.resume().once('end', isSlow ? () => setTimeout(accept, SLOW.answerMs).unref() : accept);
   });
   await once(server.listen({ port: 0, host: '127.0.0.1', backlog: 2048 }), 'listening');
   defer(() => server.close().closeAllConnections());
-  const subscribe = (path, type, more) =>
-    client.post('/v1/webhooks', {
-      url: `http://127.0.0.1:${server.address().port}${path}`,
-      events: [type],
-      retry_schedule: Array(100).fill(1),
-      ...more,
-    });
-  for (let first = 0; first < WIDE.endpoints; first += 50)
-    await times(50, (index) => subscribe(`/wide/${first + index}`, 'hog.wide', { timeout_seconds: 5 }));
+  for (const { type, endpoints } of [WIDE, SLOW]) {
+    await times(endpoints, (index) =>
+      client.post('/v1/webhooks', {
+        url: `http://127.0.0.1:${server.address().port}/${type}/${index}`,
+        events: [type],
+        retry_schedule: Array(100).fill(1),
+      }),
+    );
+  }
 
-  let toDelete = [];
   return {
     async begin() {
       const endless = { tool: 'render', options: { html: '<p>Waiting</p>', wait_for: '#never' } };
-      const jobs = await times(ENDLESS_RENDERS, () => client.post('/v1/jobs', endless));
-      const slow = await times(SLOW.endpoints, () => subscribe('/slow', 'hog.large'));
-      toDelete = [...jobs.map(({ id }) => `/v1/jobs/${id}`), ...slow.map(({ id }) => `/v1/webhooks/${id}`)];
-      await times(SLOW.events, () => client.post('/v1/events', { type: 'hog.large', data: SLOW.data }));
-      published.push(...(await times(WIDE.events, (data) => client.post('/v1/events', { type: 'hog.wide', data }))));
+      jobs = await times(ENDLESS_RENDERS, () => client.post('/v1/jobs', endless));
+      for (const { type, data, events, endpoints } of [SLOW, WIDE]) {
+        for (const { id } of await times(events, () => client.post('/v1/events', { type, data })))
+          owed.push(...Array.from({ length: endpoints }, (_, index) => `${id} at /${type}/${index}`));
+      }
       tally.count('Bursts of the hogging account');
     },
-    end: () => Promise.all(toDelete.splice(0).map((path) => client.call('DELETE', path))),
+    end: () => Promise.all(jobs.splice(0).map(({ id }) => client.call('DELETE', `/v1/jobs/${id}`))),
     check() {
-      for (const { id } of published) {
-        for (let index = 0; index < WIDE.endpoints; index += 1) {
-          const delivery = `${id} at /wide/${index}`;
-          if (arrived.has(delivery)) tally.count("Deliveries of the hogging account's fan-out");
-          else tally.problem('An event did not arrive', delivery);
-        }
+      for (const delivery of owed) {
+        if (arrived.has(delivery)) tally.count('Deliveries of the hogging account');
+        else tally.problem('An event did not arrive', delivery);
       }
     },
   };
