@@ -35,7 +35,7 @@ const maxNesting = 28;
  * It keeps the document's claims true, or withdraws them.
  */
 export function createPainter(
-  document?: PdfDocument,
+  document: PdfDocument,
 ): (page: PdfDict, placements: Placement[], kind?: 'watermark') => void {
   const transparent = new Set<PdfStream>();
   // Random, so that it differs from every name in the file, those of an earlier watermark too.
@@ -56,8 +56,8 @@ export function createPainter(
     const { toPage } = displayedPage(page);
     let drawing = '';
     for (const { artwork, matrix } of placements) {
-      if (document && !names.has(artwork.form) && fitArtwork(document, artwork.form)) transparent.add(artwork.form);
-      if (document && transparent.has(artwork.form)) allowTransparency(document, page);
+      if (!names.has(artwork.form) && fitArtwork(document, artwork.form)) transparent.add(artwork.form);
+      if (transparent.has(artwork.form)) allowTransparency(document, page);
       const name = names.get(artwork.form) ?? `${prefix}${names.size}`;
       names.set(artwork.form, name);
       forms.set(name, artwork.form);
@@ -68,9 +68,9 @@ export function createPainter(
     // Marked as no part of the text, so that a screen reader does not read it out on every page.
     if (kind === 'watermark') drawing = `/Artifact <</Type /Pagination /Subtype /Watermark>> BDC\n${drawing}EMC\n`;
     // Where all content must have tags, those of the picture speak for the words that OCR found in it.
-    else if (document?.claims.some(needsTags)) drawing = `/Artifact BMC\n${drawing}EMC\n`;
+    else if (document.claims.some(needsTags)) drawing = `/Artifact BMC\n${drawing}EMC\n`;
     const { unclosed, unopened, deepest } = nestingOf(page);
-    if (document && unopened + 1 + deepest > maxNesting) {
+    if (unopened + 1 + deepest > maxNesting) {
       const reason = 'a page nests its drawing as deeply as it allows, and drawing over it takes one more level.';
       withdrawClaims(document, ({ standard, part }) => standard === 'PDF/A' && part !== '4', reason);
     }

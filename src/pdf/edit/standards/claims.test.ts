@@ -63,6 +63,7 @@ test('a mark names a blending space, maps every glyph to Unicode and brings no t
   expect(claimsOf(pdf)).toEqual(['PDF/A-2u', 'PDF/UA-1']);
   expect(objects[1][`obj:${pages[0].object}`].value['/Group']).toHaveProperty('/CS');
   expect(everythingIn(pdf)).not.toMatch(/^<\w+> <0000>$|MCID/m);
+  expect(everythingIn(pdf)).toContain('/Lang (und)');
 });
 
 test('a mark in RGB ends PDF/X-1a, and one more saved state ends PDF/A at its limit', async () => {
@@ -127,6 +128,11 @@ const ink = (tint) =>
     resources: `/ColorSpace<</Ink[/Separation/Gold/DeviceGray<</FunctionType 2/Domain[0 1]/N ${tint}>>]>>`,
   });
 const undrawn = claiming(pdfA(1), { pages: [{ entries: '/Annots[<</Subtype/Square/Rect[0 0 9 9]/F 4>>]' }] });
+const calibrated = claiming(pdfA(4, ''), {
+  device: '',
+  resources: '/ColorSpace<</Inks[/ICCBased @profile]>>',
+  objects: { profile: pdfStream('Screen', '/N 4') },
+});
 const missingGlyph = claiming(pdfA(1), { pages: [{ text: 'a\\000' }] });
 
 test.each([
@@ -138,6 +144,12 @@ test.each([
   ['a plain file and an archive', [buildPages([{}]), claiming(pdfA(2))], [], '"file.pdf" does not claim PDF/A'],
   ['parts 2 and 4', [claiming(pdfA(2)), claiming(pdfA(4, ''))], [], 'PDF/A-4 cannot be joined'],
   ['levels e and f', [claiming(pdfA(4, 'E')), claiming(pdfA(4, 'F'))], [], 'inputs of one level'],
+  [
+    'an intent and its profile as a colour space',
+    [claiming(pdfA(4, ''), { channels: 4 }), calibrated],
+    [],
+    'as a colour space',
+  ],
   ['an undrawn note under part 2', [undrawn, claiming(pdfA(2))], [], 'an annotation'],
   ['a missing glyph under part 2', [missingGlyph, claiming(pdfA(2))], [], 'a character that its font lacks'],
   ['one spot colour', [ink(1), ink(1)], ['PDF/A-2b'], undefined],
@@ -168,6 +180,8 @@ test('a merge keeps every output intent, and under PDF/A gives the catalog only 
   const archive = (await run('merge', [screen, press, screen])).pdf;
   expect([claimsOf(archive), intentsIn(archive)]).toEqual([['PDF/A-2b'], [['u:Screen'], [], ['u:Press'], []]]);
   expect(everythingIn(archive).match(/\/Default\w+/g)).toEqual(['/DefaultCMYK']);
+  const fourth = (await run('merge', [claiming(pdfA(4, '')), claiming(pdfA(4, ''), { device: '' })])).pdf;
+  expect(intentsIn(fourth)).toEqual([[], ['u:Screen'], []]);
   const plain = (await run('merge', [buildPages([{}]), screen, press])).pdf;
   expect(intentsIn(plain)).toEqual([['u:Screen', 'u:Press'], [], [], ['u:Press']]);
 });

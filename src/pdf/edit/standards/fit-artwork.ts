@@ -1,5 +1,5 @@
 // What Paperhook draws must meet the standards that the file claims, or the claims must go.
-import { PdfDict, type PdfObject } from '@libpdf/core';
+import { PdfDict, type PdfObject, PdfString } from '@libpdf/core';
 import { decodeStream } from '../document/decode-stream.js';
 import { showsMissingGlyph } from '../document/missing-glyphs.js';
 import {
@@ -13,7 +13,7 @@ import {
   stream,
   streamAt,
 } from '../document/objects.js';
-import { findClaim, isEarlyEdition, isPdfA1, lowerArchiveLevel, withdrawClaims } from './claims.js';
+import { findClaim, isAccessibility, isEarlyEdition, isPdfA1, lowerArchiveLevel, withdrawClaims } from './claims.js';
 import { archiveProfile, setDefaultColourSpaces } from './output-intents.js';
 
 /** sRGB's white, primaries and gamma. These spaces depend on no device, so they suit any output intent, or none. */
@@ -78,6 +78,9 @@ export function fitArtwork(document: PdfDocument, artwork: PdfDict): boolean {
     lowerArchiveLevel(document, 'a', 'b', 'the added text has private-use characters, which cannot be read aloud.');
   }
   if (document.claims.length === 0) return transparent;
+  // PDF/UA wants all text to have a language, if only "undetermined". The file's own text names its own.
+  if (document.claims.some(isAccessibility) && !document.catalog.has('Lang'))
+    document.catalog.set('Lang', PdfString.fromString('und'));
   for (const part of parts) {
     mendUnicodeMap(part);
     if (part.getName('Subtype')?.value === 'CIDFontType2' && document.claims.some(isPdfA1))
