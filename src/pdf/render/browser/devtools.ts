@@ -35,6 +35,9 @@ export class DevTools {
 
   send<Result = unknown>(method: string, params: object = {}, sessionId?: string): Promise<Result> {
     const id = ++this.#lastId;
+    // Commands that do not wait for each other share one write, and so wake the browser once.
+    this.commands.cork();
+    process.nextTick(() => this.commands.uncork());
     this.commands.write(`${JSON.stringify({ id, method, params, sessionId })}\0`);
     return new Promise((resolve, reject) => this.#calls.set(id, { method, sessionId, resolve, reject }));
   }

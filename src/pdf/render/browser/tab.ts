@@ -41,6 +41,8 @@ export class Tab {
   readonly #frames = new Map<string, { sessionId: string; contextId: number }>();
   readonly #unanswered = new Set<PausedRequest>();
   readonly #changes = new EventEmitter().setMaxListeners(0);
+  #functions: string[] = [];
+  #hearsPage = false;
   #loading = false;
   #ended: Error | undefined;
 
@@ -67,8 +69,6 @@ export class Tab {
       // Fonts and images that only print styles use must load before printing starts.
       tab.send('Emulation.setEmulatedMedia', { media: 'print' }),
       tab.send('Emulation.setScriptExecutionDisabled', { value: !scripts }),
-      // A page's policy must not block the style that sets the paper and margins.
-      tab.send('Page.setBypassCSP', { enabled: true }),
     ]);
     return tab;
   }
@@ -83,7 +83,7 @@ export class Tab {
 
   /** Calls the source of a function in the page. */
   call<Value>(source: string, argument: unknown = null): Promise<Value> {
-    return this.#evaluate(`(${source})(${JSON.stringify(argument)})`, this.sessionId);
+    return this.#evaluate(`(${this.#remember(source)})(${JSON.stringify(argument)})`, this.sessionId);
   }
 
   /** Calls it in each frame inside the page, of any origin. A frame that goes away meanwhile gives nothing. */
@@ -104,12 +104,22 @@ export class Tab {
 
   /** Resolves with the browser's name for the failure, if there was one. */
   async navigate(url: string): Promise<string | undefined> {
+    if (!this.#hearsPage) {
+      // A page's policy must not block the style that sets the paper and margins.
+      await Promise.all([this.send('Page.enable'), this.send('Page.setBypassCSP', { enabled: true })]);
+      this.#hearsPage = true;
+    }
     this.#loading = true;
+    this.#functions = [];
     return (await this.send<{ errorText?: string }>('Page.navigate', { url })).errorText;
   }
 
+  /** The browser runs commands in order, so others may follow before this resolves. */
   async setContent(html: string): Promise<void> {
-    await this.send('Page.setDocumentContent', { frameId: this.frameId, html });
+    // Only a navigation needs the page's events, and each of them wakes three processes.
+    const deaf = this.#hearsPage && this.send('Page.disable');
+    this.#hearsPage = false;
+    await Promise.all([deaf, this.send('Page.setDocumentContent', { frameId: this.frameId, html })]);
   }
 
   /** Resolves when the page has loaded, and no request but a script's own is waiting for its answer. */
@@ -130,6 +140,13 @@ export class Tab {
   async close(): Promise<void> {
     this.#end(new Error('The tab is closed'));
     await this.devtools.send('Target.disposeBrowserContext', { browserContextId: this.browserContextId });
+  }
+
+  /** The expression for a function. A window without scripts outlives its content, so it is sent each function once. */
+  #remember(source: string): string {
+    if (this.scripts) return source;
+    const known = this.#functions.indexOf(source);
+    return known < 0 ? `paperhook${this.#functions.push(source) - 1} = ${source}` : `paperhook${known}`;
   }
 
   async #evaluate<Value>(expression: string, sessionId: string, contextId?: number): Promise<Value> {
@@ -162,7 +179,7 @@ export class Tab {
     await Promise.all([
       send('Fetch.enable'),
       send('Target.setAutoAttach', { autoAttach: true, waitForDebuggerOnStart: true, flatten: true }),
-      hasDocument && send('Page.enable'),
+      watched && send('Page.enable'),
       hasDocument && send('Log.enable'),
       watched && send('Runtime.enable'),
       watched && send('Page.addScriptToEvaluateOnNewDocument', { source: watchActivity }),

@@ -5,6 +5,7 @@ import { ChromiumPdf } from './chromium-pdf.js';
 import { packObjects } from './pack-objects.js';
 
 const chunkBytes = 2 ** 20;
+const maxUnclosedBytes = 2 ** 16;
 const maxPdfMiB = 200;
 /** About three pages of table. A smaller file would gain too little to be worth the time. */
 const minObjectsToPack = 1500;
@@ -42,8 +43,8 @@ export async function savePdf(tab: Tab, parameters: object, path: string): Promi
   const print = { ...parameters, transferMode: 'ReturnAsStream' };
   const { stream: handle } = await tab.send<{ stream: string }>('Page.printToPDF', print);
   const size = await download(tab, handle, path);
-  // This fails only when the tab has gone, and the stream with it.
-  tab.send('IO.close', { handle }).catch(() => {});
+  // A stream goes with its tab, which is soon enough for a small one. Closing fails only when that has happened.
+  if (size > maxUnclosedBytes) tab.send('IO.close', { handle }).catch(() => {});
 
   const pages = withFile(path, 'r', (file) => {
     const pdf = new ChromiumPdf(file, size);

@@ -28,6 +28,12 @@ const isInline = (address: string): boolean => /^(data:|#|$)/i.test(address.trim
 const attribute = (element: Element, name: string): string | undefined =>
   element.attrs.find((attr) => attr.name === name)?.value;
 
+function checkDepth(depth: number): void {
+  if (depth <= maxDepth) return;
+  const message = `A header or footer may nest elements and style rules ${maxDepth} deep. Close its tags and braces.`;
+  throw new WorkError('invalid_options', message);
+}
+
 /** The tokens, with each `url("…")` joined into one, as `url(…)` is. The tokenizer takes linear time on any input. */
 function readTokens(css: string): Token[] {
   const tokens: Token[] = [];
@@ -75,9 +81,7 @@ class Isolator {
   ) {}
 
   async rewriteElement(element: Element, depth: number): Promise<void> {
-    if (depth > maxDepth) {
-      throw new WorkError('invalid_options', `A header or footer may nest elements ${maxDepth} deep. Close its tags.`);
-    }
+    checkDepth(depth);
     const name = element.tagName;
     if (name === 'base') this.base = URL.parse(attribute(element, 'href') ?? '', this.base)?.href ?? this.base;
     const source = attribute(element, 'src') ?? attribute(element, 'data');
@@ -131,6 +135,7 @@ class Isolator {
       // A stray brace would end the scope.
       if (last === '}' && open === 0) continue;
       open += Number(last === '{') - Number(last === '}');
+      checkDepth(open);
       if (/^@import$/i.test(first?.text ?? '')) parts.push(await this.#import(tokens, base, depth));
       else if (last === '{' && first?.type !== tokenTypes.AtKeyword) parts.push(renameRoots(tokens));
       else parts.push(this.#printTokens(tokens, base));

@@ -233,6 +233,7 @@ test.each([
   ['imports', `<style>${'@import "a";'.repeat(50_000)}`, '1000 images'],
   ['images', '<img '.repeat(120_000), '1000 images'],
   ['elements', '<style'.repeat(100_000), '10000 elements'],
+  ['open rules', `<style>${'a{'.repeat(300_000)}`, '200 deep'],
   ['open elements', '<div>'.repeat(5000), '200 deep'],
   ['style sheets', '<link rel=stylesheet href=a>'.repeat(500), '100 style sheets'],
 ])('a header of very many %s is refused', async (_name, header, limit) => {

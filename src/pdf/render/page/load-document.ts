@@ -43,13 +43,14 @@ async function clearTab(tab: Tab): Promise<void> {
   tab.requests = 0;
 }
 
-/** Starts to load the document, and has `resources` answer all that it asks for from then on. */
-export async function loadDocument(
+/** Loads the document, has `resources` answer all that it asks for from then on, and runs `next` on it. */
+export async function loadDocument<Result>(
   tab: Tab,
   request: RenderRequest,
   resources: Resources,
   problems: Problems,
-): Promise<void> {
+  next: () => Promise<Result>,
+): Promise<Result> {
   // Drops a byte-order mark, and replaces half characters, which the protocol refuses.
   const html = request.html && new TextDecoder().decode(Buffer.from(request.html));
   const isSet = canBeSet(tab, request);
@@ -70,14 +71,14 @@ export async function loadDocument(
     return htmlAnswer(html);
   };
   tab.server = { answer, logError: (text) => resources.readBrowserError(text) };
-  if (isSet) return tab.setContent(html ?? '');
+  if (isSet) return (await Promise.all([tab.setContent(html ?? ''), next()]))[1];
 
   const url = request.url ?? documentUrl;
   if (!/^https?:$/.test(URL.parse(url)?.protocol ?? '')) {
     throw new WorkError('address_refused', 'The url must be a full address that starts with https:// or http://.');
   }
   const failure = await tab.navigate(resources.logIn(url));
-  if (!failure) return;
+  if (!failure) return next();
   throw (
     resources.pageFailure ??
     new WorkError('url_failed', `The url does not lead to a web page: it may be a download or empty (${failure}).`)

@@ -129,7 +129,7 @@ export async function printDocument(tab: Tab, task: Task, fetch: Fetch): Promise
   if (!tab.viewport || !canBeSet(tab, request)) {
     await tab.resize(viewportOf(contentArea(plainPage(request, [])), request.scale ?? 1));
   }
-  await loadDocument(tab, request, resources, problems);
-  const parameters = await acrossNavigations(tab, () => preparePage(tab, task, resources, problems));
+  const prepare = (): Promise<object> => acrossNavigations(tab, () => preparePage(tab, task, resources, problems));
+  const parameters = await loadDocument(tab, request, resources, problems, prepare);
   return { ...(await savePdf(tab, parameters, task.path)), warnings: [...problems.warnings] };
 }
