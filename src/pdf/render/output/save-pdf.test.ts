@@ -23,10 +23,11 @@ test('a long table is packed, and keeps its text, tags, title and links', async 
   expect(bytes.length).toBeLessThan(qpdf(bytes, ['--object-streams=disable'], ['-']).length / 5);
 });
 
-test('a PDF of several pieces arrives whole', async () => {
-  const raw = { width: 1000, height: 1000, channels: 3 } as const;
-  const noise = await sharp(randomBytes(3e6), { raw }).png().toBuffer();
+// The browser cuts about one piece in three short, so eleven of them nearly always include such a piece.
+test('a PDF of many pieces arrives whole', async () => {
+  const raw = { width: 2000, height: 2000, channels: 3 } as const;
+  const noise = await sharp(randomBytes(12e6), { raw }).png().toBuffer();
   const { bytes } = await render(`<img width=500 src="data:image/png;base64,${noise.toString('base64')}">`);
-  expect(bytes.length).toBeGreaterThan(2.5 * 2 ** 20);
+  expect(bytes.length).toBeGreaterThan(11 * 2 ** 20);
   expect(qpdfProblems(bytes)).toBe('');
 });

@@ -4,6 +4,8 @@ import type { Tab } from '../browser/tab.js';
 import { ChromiumPdf } from './chromium-pdf.js';
 import { packObjects } from './pack-objects.js';
 
+type Piece = { data: string; base64Encoded: boolean; eof: boolean };
+
 const chunkBytes = 2 ** 20;
 const maxUnclosedBytes = 2 ** 16;
 const maxPdfMiB = 200;
@@ -25,7 +27,7 @@ function withFile<Result>(path: string, flags: string, work: (file: number) => R
 async function download(tab: Tab, handle: string, path: string): Promise<number> {
   for (let size = 0; ; ) {
     const read = { handle, size: chunkBytes };
-    const { data, base64Encoded } = await tab.send<{ data: string; base64Encoded: boolean }>('IO.read', read);
+    const { data, base64Encoded, eof } = await tab.send<Piece>('IO.read', read);
     const chunk = Buffer.from(data, base64Encoded ? 'base64' : 'utf8');
     if (size + chunk.length > maxPdfMiB * 2 ** 20) {
       const message = `The PDF would be larger than ${maxPdfMiB} MiB. Use smaller images or fewer pages.`;
@@ -33,8 +35,11 @@ async function download(tab: Tab, handle: string, path: string): Promise<number>
     }
     writeFileSync(path, chunk, { flag: size === 0 ? 'w' : 'a', mode: 0o600 });
     size += chunk.length;
-    // The browser says "eof" only at the next read, which would cost every document a round trip.
-    if (chunk.length < chunkBytes) return size;
+    // The browser says "eof" only at the next read, which would cost every document a round trip. A short piece
+    // alone is no sign, since it also ends one early at bytes that are no whole UTF-8 character.
+    const isLast =
+      chunk.length < chunkBytes && /startxref\s+\d+\s+%%EOF\s*$/.test(chunk.subarray(-40).toString('latin1'));
+    if (eof || isLast) return size;
   }
 }
 
