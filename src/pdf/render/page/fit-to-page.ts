@@ -14,7 +14,7 @@ type Overflow = {
 
 /** A page's area as the browser lays it out at this scale. */
 export function viewportOf({ width, height }: Size, scale: number): Viewport {
-  const pixels = (points: number): number => Math.min(Math.max(Math.ceil(points / 0.75 / scale), 1), 100_000);
+  const pixels = (points: number): number => Math.min(Math.max(Math.round(points / 0.75 / scale), 1), 100_000);
   return { width: pixels(width), height: pixels(height) };
 }
 

@@ -26,6 +26,7 @@ export type PageFacts = {
   imagesLoaded: boolean;
   /** Whether anything reaches past the page or its own box. Most documents need no closer look. */
   mayOverflow: boolean;
+  tableCells: number;
 };
 
 /** Text that fades in would be printed before it shows. */
@@ -167,5 +168,6 @@ export const inspectPage = `async (sheetTexts) => {
       (box.scrollHeight > box.clientHeight + 20 && /auto|scroll/.test(getComputedStyle(box).overflowY)));
 
   const resources = (${inspectResources})(document, rules);
-  return { pageRules, resources, mayOverflow, imagesLoaded: [...document.images].every((image) => image.complete) };
+  const imagesLoaded = [...document.images].every((image) => image.complete);
+  return { pageRules, resources, mayOverflow, imagesLoaded, tableCells: document.getElementsByTagName('td').length };
 }`;

@@ -5,6 +5,7 @@ import type { Tab, Viewport } from '../browser/tab.js';
 import { settleLimitMs } from '../browser/watch-activity.js';
 import type { Fetch, Printed, Task } from '../messages.js';
 import { savePdf } from '../output/save-pdf.js';
+import { divideLongTables, minCellsToDivide } from './divide-tables.js';
 import { fitToPage, minScale, moveDirectionToBody, viewportOf } from './fit-to-page.js';
 import { inspectPage, inspectResources, type PageFacts, type ResourceFacts } from './inspect-page.js';
 import { areasByPageName, contentArea, overridingRules, paperParameters, plainPage } from './lay-out-page.js';
@@ -88,8 +89,9 @@ async function preparePage(tab: Tab, task: Task, resources: Resources, problems:
   await show(viewportOf(area, wanted));
   const mayOverflow = facts.mayOverflow || [...areas.values()].some(({ width }) => width < area.width);
   const { scale, cutText } = mayOverflow ? await fitToPage(tab, areas, wanted, show) : { scale: wanted };
-  // Scripts that draw to the window's width must do so for the page.
-  if (tab.scripts) await show(viewportOf(area, scale));
+  // What scripts draw to the window's width, and the columns of a divided table, must be made for the page.
+  await show(viewportOf(area, scale));
+  if (facts.tableCells >= minCellsToDivide) await tab.call(divideLongTables, minCellsToDivide);
   if (mayOverflow || scale !== 1) await tab.call(moveDirectionToBody);
   if (resources.pageFailure) throw resources.pageFailure;
 
