@@ -26,6 +26,7 @@ export async function findTemplate(client: Paperhook, reference: string, kind = 
 
 export interface OpenTemplate {
   source: TemplateSource;
+  strict?: boolean;
   /** Runs work with the options of a render job that fills it. A file is stored only for that long. */
   use<Result>(work: (options: PageOptions & { template_id: number }) => Promise<Result>): Promise<Result>;
 }
@@ -34,19 +35,28 @@ export interface OpenTemplate {
 export async function openTemplate(cli: Cli, reference: string, flags: PageFlags): Promise<OpenTemplate> {
   const page = await readPageOptions(flags);
   if (!isLocalFile(reference)) {
-    const { id, html, header, footer } = await findTemplate(cli.client(), reference, 'file or stored template');
+    const { id, html, header, footer, options } = await findTemplate(
+      cli.client(),
+      reference,
+      'file or stored template',
+    );
     // A part that the job replaces is not filled.
     const source = {
       template: html,
       header: page.header === undefined ? header : null,
       footer: page.footer === undefined ? footer : null,
     };
-    return { source, use: (work) => work({ ...page, template_id: id }) };
+    return {
+      source,
+      strict: page.strict ?? options?.strict !== false,
+      use: (work) => work({ ...page, template_id: id }),
+    };
   }
   const { header, footer, ...options } = page;
   const html = await readText(reference, { html: true });
   return {
     source: { template: html, header, footer },
+    strict: page.strict,
     async use(work) {
       const { templates } = cli.client();
       const { id } = await templates.create({ name: basename(reference).slice(0, 100), html, header, footer });

@@ -158,8 +158,49 @@ test('a word for true or false takes the spelling that the template compares it 
   );
 });
 
+test.each(['x|trim|lower == "yes"', '"YES" != x|upper', 'x in ["yes", "y"]'])('%s gets its word for true', (test) => {
+  const cells = tested(['TRUE', 'ja', 'nein'], `{% if ${test} %}a{% endif %}`);
+  expect(cells.map((cell) => cell.toLowerCase())).toEqual(['yes', 'yes', 'nein']);
+});
+
+test('a cell that a comparison in any letter case matches can be printed too', () => {
+  expect(tested(['Yes', 'No'], '{{ x }}{% if x|lower == "yes" %}a{% endif %}')).toEqual(['Yes', 'No']);
+});
+
+test('without strict, a false cell is sent as what Twig takes for false', () => {
+  const sent = (cell, template) => data(`x;y\n${cell};1`, { strict: false }, template)[0].x;
+  expect(sent('FALSE', '{% if x %}{{ x }}{% endif %}')).toBe(false);
+  expect(sent('0,00 €', '{{ 5 - x }}{% if x %}a{% endif %}')).toBe('0');
+  expect(() => sent('FALSE', '{{ x }}{% if x %}a{% endif %}')).toThrow(/"FALSE" in x would count as true/);
+});
+
+test('the dash of an accounting format is zero', () => {
+  expect(column(' * 2', [' -   € ', ' $-   ', '5'])).toEqual(['0', '0', '5']);
+  expect(tested([' -   € ', '5,50 €'], '{% if x %}{{ x * 2 }}{% endif %}')).toEqual([false, '5.50']);
+});
+
+test('a last row of sums with no label stops the batch', () => {
+  const rows = (last) => data(`no;name;net\n1;Ann;5\n2;Bo;7\n${last}`, {}, '{{ name }}{{ net }}');
+  expect(() => rows(';;12')).toThrow(/line 4: "12" in net is in a row that adds up/);
+  for (const last of [';;7', ';;13', '3;;12', '3;Total;1']) expect(rows(last)).toHaveLength(3);
+});
+
+test('a percentage that lacks its sign stops the batch', () => {
+  expect(() => column('|format_percent_number', ['7 %', '5,5'])).toThrow(/line 3: "5,5" in x would print as 550%/);
+  expect(column('|format_percent_number', ['250%', '1,05'])).toEqual(['2.5', '1.05']);
+});
+
+test('a row of subtotals stops the batch, and an item with such a name does not', () => {
+  const grouped = (row) =>
+    data(`no;item;net\nA;Pen;1.000,50\nA;Ink;7\n${row}\nB;Pad;1`, { groupBy: 'no' }, '{{ lines|column("net")|sum }}');
+  for (const row of ['A;Subtotal;1.007,50', 'A Total;;1007,5', 'A;Zwischensumme:;1.007,50 €', 'A Ergebnis;;7']) {
+    expect(() => grouped(row)).toThrow(/line 4: .* adds up the rows above it/);
+  }
+  for (const row of ['A;Total;60', 'A;Total;7', 'A;Colgate Total;1.007,50']) expect(grouped(row)).toHaveLength(2);
+});
+
 test('false survives a default of true, and --set is read like a cell', () => {
-  expect(tested(['no', ''], '{% if x|default(true) %}a{% endif %}')).toEqual(['false', '']);
+  expect(tested(['no', ''], '{% if x|default(true) %}a{% endif %}')).toEqual(['0', '']);
   expect(data('a\n1', { set: { draft: 'no' } }, '{{ a }}{% if draft %}DRAFT{% endif %}')).toEqual([
     { draft: false, a: '1' },
   ]);

@@ -5,6 +5,7 @@ import { nameFiles } from './name-files.js';
 import { readSheet, type SheetOptions } from './read-sheet.js';
 import { readTruth } from './read-truth.js';
 import { readValues, type Value, type ValueOptions } from './read-values.js';
+import { refuseSubtotals } from './refuse-subtotals.js';
 import { fold, itemPath, type TemplateSource, templateVariables, type Variable } from './template-variables.js';
 
 export interface RowOptions extends SheetOptions, ValueOptions, GroupOptions {
@@ -42,12 +43,12 @@ function nest(entries: [path: string, value: Entry][]): Data {
 }
 
 /** The values of `--set`, by path. `lines.unit` names a field of each item of `lines`. */
-function readConstants(given: Record<string, string>, variables: Variable[], into?: string): [string, Entry][] {
-  return Object.entries(given).map(([name, text]) => {
+function readConstants({ set = {}, strict }: RowOptions, variables: Variable[], into?: string): [string, Entry][] {
+  return Object.entries(set).map(([name, text]) => {
     const path = into && name.startsWith(`${into}.`) ? itemPath(into) + name.slice(into.length) : name;
     const { uses = [], isList } = variables.find((variable) => variable.path === path) ?? {};
     if (isList && text) throw new CliError(`--set: the template uses ${name} as a list, which can only be set empty.`);
-    return [path, isList ? [] : (readTruth([text], uses, () => `--set: "${text}" in ${name}`)[0] ?? text)];
+    return [path, isList ? [] : (readTruth([text], uses, () => `--set: "${text}" in ${name}`, strict)[0] ?? text)];
   });
 }
 
@@ -62,7 +63,7 @@ const spareName = (heading: string): string =>
 export function prepareRows(file: string, text: string, source: TemplateSource, options: RowOptions): PreparedRow[] {
   const all = templateVariables(source);
   const into = chooseList(all, options);
-  const constants = readConstants(options.set ?? {}, all, into);
+  const constants = readConstants(options, all, into);
   const isSet = (path: string): boolean =>
     constants.some(([name]) => name === path || (path !== into && name.startsWith(`${path}.`)));
   const variables = all.filter(({ path }) => !isSet(path));
@@ -73,6 +74,7 @@ export function prepareRows(file: string, text: string, source: TemplateSource, 
     [...variables.flatMap((it) => headingsFor(it, into)), ...named].filter(fold),
     options,
   );
+  refuseSubtotals(sheet);
   const matched = matchColumns(sheet, variables, into);
   const values = readValues(
     sheet,

@@ -21,7 +21,10 @@ const falseWords = words(
 /** People write these for "no" and for "not known" alike. */
 const doubtful =
   /^([-–—?./]+|#.+[!?]|#?n[/.]?[av]|k\.? ?a|null|nil|none|nan|undefined|unknown|maybe|tbd|keine?|unbekannt|vielleicht|jein)$/;
+/** A spreadsheet's accounting format saves zero as a dash beside the currency. */
+export const accountingZero = /^(\p{Sc}\s*[-–]|[-–]\s*\p{Sc})$/u;
 const zero = /^([a-z]{3} )?[-+(]?\p{Sc}?\s?0+([.,]0+)?\)?\s?([\p{Sc}%]|[a-z]{3})?$/u;
+const isZero = (cell: string): boolean => zero.test(plainWord(cell)) || accountingZero.test(cell);
 
 type Meaning = boolean | 'empty' | 'doubtful' | 'value' | 'text';
 
@@ -29,11 +32,14 @@ function meaningOf(cell: string): Meaning {
   const word = plainWord(cell);
   if (!word) return 'empty';
   if (trueWords.has(word)) return true;
-  if (falseWords.has(word) || zero.test(word)) return false;
+  if (falseWords.has(word) || isZero(cell)) return false;
   if (doubtful.test(word)) return 'doubtful';
   // An amount, a date, an id or an address is tested for being there.
   return /[\d@]/.test(word) ? 'value' : 'text';
 }
+
+const isMatch = (cell: string, { comparedWith, inAnyCase }: Use): boolean =>
+  inAnyCase ? cell.toLowerCase() === comparedWith?.toLowerCase() : cell === comparedWith;
 
 /** Where a template asks `paid == 'yes'`, the cells TRUE and Yes are sent in its spelling, or they would count as no. */
 function respell(cells: string[], uses: Use[], where: (row: number) => string): (string | undefined)[] {
@@ -44,8 +50,8 @@ function respell(cells: string[], uses: Use[], where: (row: number) => string): 
     const meaning = meaningOf(cell);
     const alike = typeof meaning === 'boolean' ? constants.filter((word) => meaningOf(word) === meaning) : [];
     const [spelling] = alike;
-    if (spelling === undefined || alike.includes(cell) || [cell, spelling].every((text) => /\d/.test(text)))
-      return undefined;
+    if (spelling === undefined || [cell, spelling].every((text) => /\d/.test(text))) return undefined;
+    if (uses.some((use) => isMatch(cell, use))) return undefined;
     if (uses.every(({ as, comparedWith }) => comparedWith !== undefined || as === 'presence')) return spelling;
     throw new CliError(
       `${where(row)} is not the "${spelling}" that the template compares it with. Write "${spelling}".`,
@@ -61,11 +67,13 @@ export function readTruth(
   cells: string[],
   uses: Use[],
   where: (row: number) => string,
+  strict = true,
 ): (boolean | string | undefined)[] {
   const tests = uses.filter(({ as }) => as === 'truth');
   if (tests.length === 0) return respell(cells, uses, where);
   const reads = uses.filter(({ as }) => as !== 'truth' && as !== 'presence');
   const isReadIfFalse = reads.some(({ onlyIfTrue }) => !onlyIfTrue);
+  const isAmount = reads.every(({ as, onlyIfTrue }) => onlyIfTrue || as === 'number' || as === 'percent');
   // Among empty cells an x is a tick. Beside other marks it may be a cross.
   const isTicked = cells.every((cell) => /^x?$/i.test(cell));
   const meanings = cells.map((cell) => (isTicked && cell ? true : meaningOf(cell)));
@@ -82,11 +90,13 @@ export function readTruth(
     const either = 'could mean true or false, and the template tests it.';
     if (meaning === 'doubtful' || (meaning === 'text' && reads.length === 0)) return stop(either);
     if (meaning === true) return reads.length === 0 ? true : undefined;
-    if (meaning !== false || (reads.length > 0 && !isTrue(cell))) return undefined;
+    const isFalseAsTyped = strict ? !isTrue(cell) : cell === '0';
+    if (meaning !== false || (reads.length > 0 && isFalseAsTyped)) return undefined;
     // Such as NO among the codes of countries.
     if (hasText && reads.length > 0) return stop(either);
+    if (isReadIfFalse && isAmount && isZero(cell)) return '0';
     if (isReadIfFalse) return stop('would count as true, since the template also needs it as text.');
     // |default(true) would replace a real false.
-    return tests.some(({ hasDefault }) => hasDefault) ? 'false' : false;
+    return tests.some(({ hasDefault }) => hasDefault) ? '0' : false;
   });
 }

@@ -4,13 +4,16 @@ import type { Use } from '../../templates/sandbox/find-uses.js';
 // would load the server.
 import { type Order, readDate } from '../../templates/sandbox/read-date.js';
 import { readings } from '../../templates/sandbox/read-number.js';
+import { tidy } from '../../templates/sandbox/values.js';
 import { CliError } from '../cli-error.js';
 import { describeCell, type Sheet } from './read-sheet.js';
-import { readTruth } from './read-truth.js';
+import { accountingZero, readTruth } from './read-truth.js';
 
 export interface ValueOptions {
   decimal?: '.' | ',';
   dateOrder?: Order;
+  /** Without it, a template takes the text "0.00" for true. */
+  strict?: boolean;
 }
 
 export type Value = string | boolean | RawJson;
@@ -28,6 +31,7 @@ interface Spelling<Style> {
 const numbers: Spelling<'.' | ','> = {
   styles: ['.', ','],
   read(cell, mark) {
+    if (accountingZero.test(cell)) return '0';
     const [reading] = readings(cell, [mark]);
     // The reader gives 12 as 12.0, and a cell keeps as many decimals as it had.
     return cell.includes(mark) ? reading : reading?.replace(/\.0$/, '');
@@ -132,10 +136,17 @@ export function readValues(sheet: Sheet, uses: Use[][], options: ValueOptions): 
   ]);
   return uses.map((usesOfColumn, column) => {
     const cells = sheet.rows.map((row) => row.cells[column] ?? '');
-    const truths = readTruth(cells, usesOfColumn, (row) => describeCell(sheet, row, column));
+    const truths = readTruth(cells, usesOfColumn, (row) => describeCell(sheet, row, column), options.strict);
     return cells.map((cell, row) => {
       const read = plain.get(column)?.[row];
       const isPercent = kinds[column] === 'percent' && percentSign.test(cell);
+      // Few rates reach 200%, and many sheets leave the sign to the heading.
+      if (kinds[column] === 'percent' && !isPercent && Math.abs(Number(read)) >= 2) {
+        throw new CliError(
+          `${describeCell(sheet, row, column)} would print as ${tidy(Number(read) * 100)}%. Write it with a % sign, or divide ` +
+            'it by 100 in the template.',
+        );
+      }
       if (read === undefined || (isPercent && !/^[-+]?[\d.]+$/.test(read))) return truths[row] ?? cell;
       return truths[row] ?? toValue(isPercent ? hundredth(read) : read);
     });

@@ -55,7 +55,7 @@ export function register(cli: Cli): void {
       const text = await readText(file, { encoding: flags.encoding, remedy: ' CSV, or give --encoding windows-1252' });
       const template = await openTemplate(cli, reference, flags);
       const { prepareRows } = await import('../batch/prepare-rows.js');
-      const rows = prepareRows(file, text, template.source, flags);
+      const rows = prepareRows(file, text, template.source, { ...flags, strict: template.strict });
       if (flags.dryRun) {
         const lines = rows.map(({ line, ...sent }) => toJson(cli.options.json ? { line, ...sent } : sent));
         process.stdout.write(`${safeLines(cli.options.json ? `[\n${lines.join(',\n')}\n]` : lines.join('\n'))}\n`);

@@ -6,8 +6,10 @@ export interface Use {
   path: string[];
   /** `parsed` is given to `parse_number` or `parse_date`; `presence` is only asked whether it is there. */
   as: 'text' | 'number' | 'percent' | 'date' | 'parsed' | 'truth' | 'presence' | 'list';
-  /** The constant that `==` or `!=` compares it with. */
+  /** A constant that `==`, `!=` or `in` compares it with. */
   comparedWith?: string;
+  /** It is compared after `|lower` or `|upper`. */
+  inAnyCase?: boolean;
   /** The template has a value of its own for when the data has none. */
   hasDefault: boolean;
   /** Inside a condition, or under one that asks about this value. */

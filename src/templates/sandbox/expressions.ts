@@ -1,6 +1,15 @@
-import { type Executor, type Handler, LimitError, stock, stockWith, use } from './handler.js';
+import { type Executor, type Handler, LimitError, type Scope, stock, stockWith, use } from './handler.js';
 import { gapFilters } from './list-filters.js';
-import { complete, describeGap, FaultAtLine, type Gap, Incomplete, takeGaps, withGaps } from './missing.js';
+import {
+  complete,
+  describeGap,
+  FaultAtLine,
+  type Gap,
+  Incomplete,
+  otherSpelling,
+  takeGaps,
+  withGaps,
+} from './missing.js';
 import { calleeOf, childrenOf, findNumberFormat, type Node } from './nodes.js';
 import { arithmeticOperators, operators } from './operators.js';
 import { readNumber } from './read-number.js';
@@ -18,12 +27,16 @@ function calculate(gaps: Gap[], work: () => unknown): unknown {
     const [gap] = gaps;
     const cause = (error as { previous?: Error }).previous ?? (error as Error);
     if (!gap || cause instanceof FaultAtLine || cause instanceof LimitError) throw error;
-    throw new FaultAtLine(gap.line, `${describeGap(gap)} ${cause.message}`);
+    throw new FaultAtLine(gap.line, describeGap(gap, cause.message));
   }
 }
 
-const call: Handler = (node, scope, evaluate) => {
-  if (node.type === 'filter' && Object.hasOwn(gapFilters, calleeOf(node))) return stock(node, scope);
+const call: Handler = (node, outer, evaluate) => {
+  const filter = node.type === 'filter' ? calleeOf(node) : '';
+  if (Object.hasOwn(gapFilters, filter)) {
+    return stock(node, { ...outer, within: filter === 'default' ? undefined : 'total' });
+  }
+  const scope: Scope = filter === 'filter' ? { ...outer, within: outer.within ?? 'filter' } : outer;
   const gaps: Gap[] = [];
   const nodeExecutor = (child: Node): unknown => takeGaps(evaluate(child, scope), gaps, readsItems.has(calleeOf(node)));
   return calculate(gaps, () => stock(node, { ...scope, nodeExecutor: nodeExecutor as unknown as Executor }));
@@ -60,7 +73,7 @@ function spell(node: Node | undefined, key?: unknown): string {
     .join('.');
 }
 
-const access: Handler = (node, scope, evaluate) => {
+const access: Handler = (node, scope, evaluate, report) => {
   const { attributes, children, line } = node;
   const gaps: Gap[] = [];
   const target = evaluate(children.target, scope);
@@ -70,7 +83,14 @@ const access: Handler = (node, scope, evaluate) => {
   const value = entry(holder, key);
   if (attributes.shouldTestExistence) return value !== undefined;
   if (value !== undefined) return withGaps(value, gaps);
-  if (gaps.length === 0) return new Incomplete([{ name: spell(node, key), line, holder, key }]);
+  if (gaps.length === 0) {
+    const gap = { name: spell(node, key), line, holder, key };
+    if (scope.within && otherSpelling(gap) !== undefined) {
+      if (scope.within === 'total') throw new FaultAtLine(line, describeGap(gap, ''));
+      report(line, describeGap(gap, ''));
+    }
+    return new Incomplete([gap]);
+  }
   // Of `customer.name` without a customer, the whole name is the most help.
   const isPath = target instanceof Incomplete && holder === null && gaps.length === 1;
   return new Incomplete(isPath ? gaps.map((gap) => ({ ...gap, name: `${gap.name}.${key}` })) : gaps);

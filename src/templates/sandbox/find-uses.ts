@@ -31,6 +31,21 @@ const isDate = (node: Node | undefined): boolean =>
   (node?.type === 'function' && calleeOf(node) === 'date') ||
   (node?.type === 'filter' && calleeOf(node) === 'date_modify');
 
+/** What one side of `==`, `!=` or `in` offers to the other. */
+function constantsIn(operator: Node['type'], side: Node | undefined): string[] {
+  const isChoice = /^is_(not_)?in$/.test(operator as string) && side?.type === 'array';
+  if (!isChoice && !/^is_(not_)?equal_to$/.test(operator as string)) return [];
+  const nodes = isChoice ? pairsOf(side).map(([, value]) => value) : [side];
+  return nodes.flatMap((node) => (node?.type === 'constant' ? String(node.attributes.value ?? '') : []));
+}
+
+/** The value under `|lower`, `|upper` and `|trim`, and whether they set its letter case. */
+function withoutCase(node: Node | undefined): [Node | undefined, boolean] {
+  if (node?.type !== 'filter' || !/^(lower|upper|trim)$/.test(calleeOf(node))) return [node, false];
+  const [value, inAnyCase] = withoutCase(node.children.operand);
+  return [value, inAnyCase || calleeOf(node) !== 'trim'];
+}
+
 /** Follows the data through a template's syntax tree: through `set`, loops, arrow functions and macros. */
 class UseFinder {
   readonly uses: Use[] = [];
@@ -167,9 +182,12 @@ class UseFinder {
     return sides.flatMap(([side, other]) => {
       const isTruth = typeof other?.attributes.value === 'boolean';
       const as = isTruth ? 'truth' : !isOrdered ? 'text' : isDate(other) ? 'date' : 'number';
-      const isEquality = /equal_to$/.test(type as string) && as === 'text' && other?.type === 'constant';
-      const comparedWith = isEquality ? String(other.attributes.value ?? '') : undefined;
-      const sources = this.visit(side, scope).map((source) => ({ ...source, comparedWith }));
+      const constants = as === 'text' ? constantsIn(type, other) : [];
+      if (constants.length === 0) return this.record(this.visit(side, scope), as, { ...scope, inCondition: true });
+      const [value, inAnyCase] = withoutCase(side);
+      const sources = this.visit(value, scope).flatMap((source) =>
+        constants.map((comparedWith) => ({ ...source, comparedWith, inAnyCase })),
+      );
       return this.record(sources, as, { ...scope, inCondition: true });
     });
   }

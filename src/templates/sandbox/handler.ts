@@ -3,7 +3,10 @@ import { describeGap, Incomplete } from './missing.js';
 import type { Node } from './nodes.js';
 
 export type Executor = typeof executeNodeSynchronously;
-export type Scope = Parameters<Executor>[1];
+export type Scope = Parameters<Executor>[1] & {
+  /** Inside `filter`, or a filter that may make a total. Testing a misspelled field there would drop its item. */
+  within?: 'filter' | 'total';
+};
 export type Evaluate = (node: Node | undefined, scope: Scope) => unknown;
 /** Takes what would make the document wrong. It throws where `strict` is on, and otherwise keeps a warning. */
 export type Report = (line: number, sentence: string) => void;
@@ -30,6 +33,6 @@ export function stockWith(node: Node, child: string, value: unknown, scope: Scop
 /** The value to print or loop over, once its gaps are reported. */
 export function use(given: unknown, report: Report): unknown {
   if (!(given instanceof Incomplete)) return given;
-  for (const gap of given.gaps) report(gap.line, `${describeGap(gap)} Send it, or add |default or {% if %}.`);
+  for (const gap of given.gaps) report(gap.line, describeGap(gap, 'Send it, or add |default or {% if %}.'));
   return given.value;
 }

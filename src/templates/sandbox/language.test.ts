@@ -90,8 +90,6 @@ describe("Twig's meaning", () => {
     ['{{ (3..1)|join }} {{ ("a".."c")|join }} {{ range(0, 0.3, 0.1)|join(" ") }}', '321 abc 0 0.1 0.2 0.3'],
     ['{{ "INV-7" matches "/^inv-\\\\d$/i" }}/{{ missing matches "/null/" }}/{{ [1, 0] has every v => v }}', '1//'],
     ['{% for row in [1, 2, 3]|batch(2, "-") %}{{ row|join }};{% endfor %}', '12;3-;'],
-    ['{{ ["02.01.2025", "31.12.2024", "2024-06-01"]|sort|join(" ") }}', '2024-06-01 31.12.2024 02.01.2025'],
-    ['{{ "false" == false }}/{{ "false" == true }}/{{ "0.00" == null }}/{{ "0.00"|default("none") }}', '1///0.00'],
   ])('%s', async (html, expected) => {
     expect(await fill(html, {}, false)).toBe(expected);
   });
@@ -103,6 +101,31 @@ test.each([
 ])('the text %j is tested as %s', async (value, expected) => {
   const html = '{% if value %}y{% else %}n{% endif %}{{ value ? "y" : "n" }}{{ not value ? "n" : "y" }}';
   expect(await fill(html, { value })).toBe(expected);
+});
+
+test.each([
+  ['{% if "0.00" %}y{% else %}n{% endif %}', 'n', 'y', '"0.00" counts as true'],
+  ['{{ "0.00" ?: "free" }}/{{ "0.00" == null }}/{{ "0.00"|default("none") }}', 'free//0.00', '0.00//0.00', '"0.00"'],
+  ['{{ "false" == false }}/{{ "false" == true }}/{{ not "0" }}', '1//1', '/1/1', '"false" counts as true'],
+  [
+    '{{ ["02.01.2025", "31.12.2024", "2024-06-01"]|sort|join(" ") }}',
+    '2024-06-01 31.12.2024 02.01.2025',
+    '02.01.2025 2024-06-01 31.12.2024',
+    'as text',
+  ],
+  ['{{ 1.08345|format_number }} {{ 1.5|format_number }}', '1.08345 1.5', '1.083 1.5', 'three decimals'],
+])('without strict, %s prints what Twig prints, and warns', async (html, meant, twig, warning) => {
+  expect(await sandbox.fill({ html: `\n${html}` }, '{}', { timeoutMs: 60_000 }, false)).toEqual({
+    html: `\n${twig}`,
+    warnings: [expect.stringMatching(`^Line 2 of the template: .*${warning}`)],
+  });
+  expect(await fill(html)).toBe(meant);
+});
+
+test('dates that do not show their order are compared only without strict', async () => {
+  const html = '{{ "02/05/2024" < "03/04/2024" }}';
+  expect(await refusal(html)).toMatch(/ambiguous/);
+  expect(await fill(html, {}, false)).toBe('1');
 });
 
 describe('numbers', () => {
@@ -126,6 +149,8 @@ describe('numbers', () => {
     ['0.05125|format_percent_number({min_fraction_digit: 2})', '5.125%'],
     ['(1 / 3)|format_percent_number ~ " " ~ (1 / 300000)|format_percent_number', '33.33% 0.000333%'],
     ['1.08345|format_number ~ " " ~ (2000 / 3)|format_decimal_number', '1.08345 666.667'],
+    ['(1000 / 3 - 333)|format_number ~ " " ~ (10001 / 9999 - 1)|format_percent_number', '0.333 0.02%'],
+    ['0.12345678|format_number ~ " " ~ 0.00000000125|format_number', '0.12345678 0.00000000125'],
     ['-1234.5|format_currency("EUR")', '-€1,234.50'],
     ['-items[1].price|default(0)|number_format(2, ",")|trim', '-9,50'],
     ['-(-5)|abs|format_currency("USD") ~ -0|format_currency("USD") ~ +0.5|format_percent_number', '-$5.00$0.0050%'],

@@ -49,8 +49,9 @@ export const listFilters: Record<string, Callable> = {
 const wholeList = (list: unknown): [unknown, unknown][] =>
   entries(complete(list, 'Send the list, or add |default([]) if it may be absent.'));
 
-const wholeItem = (value: unknown, at: number): unknown =>
-  complete(value, `Item ${at + 1} of the list needs it. Send it, or add |default.`);
+const inItem = (at: number): string => ` Item ${at + 1} of the list lacks it.`;
+
+const wholeItem = (value: unknown, at: number): unknown => complete(value, 'Send it, or add |default.', inItem(at));
 
 function column(list: unknown, field: unknown): unknown[] {
   const key = toText(complete(field, 'It names the column.'));
@@ -58,10 +59,8 @@ function column(list: unknown, field: unknown): unknown[] {
     const holder = plain(wholeItem(item, at));
     const value = entry(holder, key);
     if (value !== undefined) return wholeItem(value, at);
-    throw new Error(
-      `${describeGap({ name: key, line: 0, holder, key })} Item ${at + 1} of the list needs it. Send it, or use ` +
-        '|map with |default.',
-    );
+    const gap = { name: key, line: 0, holder, key };
+    throw new Error(describeGap(gap, 'Send it, or use |map with |default.') + inItem(at));
   });
 }
 

@@ -37,13 +37,21 @@ const letters = (name: unknown): string =>
     .toLowerCase()
     .replace(/[-_\s]/g, '');
 
-export function describeGap({ name, holder, key }: Gap): string {
+/** The key that the data has in place of the missing one, such as `Net` for `net`. */
+export function otherSpelling({ holder, key }: Gap): unknown {
+  if (!(holder instanceof Map) || holder.size > 1000) return undefined;
+  return [...holder.keys()].find((other) => letters(other) === letters(key));
+}
+
+/** The cause and the remedy. A default is no remedy for a name that is spelled otherwise: it would hide the value. */
+export function describeGap(gap: Gap, remedy: string): string {
+  const { name, holder } = gap;
   const lacks = `The data has no "${name.slice(0, 200)}"`;
-  if (holder === null) return `${lacks}, since what should hold it is null.`;
-  if (!(holder instanceof Map) || holder.size > 1000) return `${lacks}.`;
-  const alike = [...holder.keys()].find((other) => letters(other) === letters(key));
-  if (alike !== undefined) return `${lacks}, but it has "${alike}".`;
-  return holder.has('varargs') ? `${lacks} inside this macro, which sees only its arguments.` : `${lacks}.`;
+  if (holder === null) return `${lacks}, since what should hold it is null. ${remedy}`;
+  const alike = otherSpelling(gap);
+  if (alike !== undefined) return `${lacks}, but it has "${alike}". Spell it the same in the template and the data.`;
+  const inMacro = holder instanceof Map && holder.has('varargs');
+  return `${lacks}${inMacro ? ' inside this macro, which sees only its arguments' : ''}. ${remedy}`;
 }
 
 /** A fault that belongs to another line than the one being filled. */
@@ -57,8 +65,8 @@ export class FaultAtLine extends Error {
 }
 
 /** For what would give a wrong total without the name, and so fails even where `strict` is off. */
-export function complete(value: unknown, remedy: string): unknown {
+export function complete(value: unknown, remedy: string, where = ''): unknown {
   if (!(value instanceof Incomplete)) return value;
   const gap = value.gaps[0] as Gap;
-  throw new FaultAtLine(gap.line, `${describeGap(gap)} ${remedy}`);
+  throw new FaultAtLine(gap.line, describeGap(gap, remedy) + where);
 }

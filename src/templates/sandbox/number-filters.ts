@@ -1,6 +1,7 @@
 import { type Callable, oneOf, required } from './callable.js';
 import { readLocale, remember } from './locales.js';
 import { readNumber } from './read-number.js';
+import { meantOrTwig } from './strictness.js';
 import { describe, isTrue, tidy, toMap, toText } from './values.js';
 
 const roundingModes = {
@@ -74,7 +75,8 @@ function ownPlaces(number: number, usual: number): number {
   const [mantissa = '', exponent] = Math.abs(tidy(number)).toExponential().split('e');
   const significant = mantissa.replace('.', '').length;
   const places = significant - 1 - Number(exponent);
-  const isEndless = significant > 12 && places > 6;
+  // A subtraction cancels leading digits, so 1000 / 3 - 333 has fewer than 1 / 3.
+  const isEndless = places > 6 && significant > (places > 8 ? 6 : 12);
   return Math.min(isEndless ? Math.max(usual, 2 - Number(exponent)) : Math.max(places, 0), 20);
 }
 
@@ -82,12 +84,14 @@ function formatNumber(value: unknown, attrs: unknown, given: unknown, locale: un
   const style = oneOf('number style', given, ['decimal', 'percent', 'scientific']);
   if (style === 'scientific') return format(value, { notation: style }, attrs, locale);
   const number = readNumber(value);
-  return format(
-    number,
-    { style },
-    attrs,
-    locale,
-    style === 'percent' ? ownPlaces(number * 100, 2) : ownPlaces(number, 3),
+  if (style === 'percent') return format(number, { style }, attrs, locale, ownPlaces(number * 100, 2));
+  const rounded = format(number, { style }, attrs, locale);
+  const places = ownPlaces(number, 3);
+  if (places <= 3) return rounded;
+  return meantOrTwig(
+    () => format(number, { style }, attrs, locale, places),
+    rounded,
+    '|format_number rounds to three decimals without strict. Give it a max_fraction_digit, or turn strict on.',
   );
 }
 

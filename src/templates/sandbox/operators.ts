@@ -1,6 +1,7 @@
 import { DateTime } from 'luxon';
 import { readDate } from './read-date.js';
 import { readings, readNumber } from './read-number.js';
+import { meantOrTwig } from './strictness.js';
 import { finite, isBlank, isEmpty, isList, isTrue, plain, tidy, toMap, toText } from './values.js';
 
 // twing lends Twig's operators JavaScript's meaning: "10" < "9", "2" + 1 fails, and 1 / 0 prints Infinity.
@@ -26,8 +27,7 @@ const isNumeric = (value: unknown): boolean =>
 const hasYearLast = (value: unknown): boolean => typeof value === 'string' && /^\d\d?([-/.])\d\d?\1\d{4}\b/.test(value);
 const hasYearFirst = (value: unknown): boolean => typeof value === 'string' && /^\d{4}-\d\d-\d\d/.test(value);
 const areDates = (...values: unknown[]): boolean =>
-  values.some((value) => value instanceof DateTime) ||
-  (values.some(hasYearLast) && values.every((value) => hasYearLast(value) || hasYearFirst(value)));
+  values.some(hasYearLast) && values.every((value) => hasYearLast(value) || hasYearFirst(value));
 
 /** Negative, zero or positive. Text that reads as numbers or dates is compared as such. */
 export function order(left: unknown, right: unknown): number {
@@ -35,7 +35,13 @@ export function order(left: unknown, right: unknown): number {
   const sign = (x: number | string, y: number | string): number => (x < y ? -1 : Number(x > y));
   if (typeof a === 'boolean' || typeof b === 'boolean') return Number(isTrue(a)) - Number(isTrue(b));
   if (isBlank(a) || isBlank(b)) return Number(!isBlank(a) && isTrue(a)) - Number(!isBlank(b) && isTrue(b));
-  if (areDates(a, b)) return sign(readDate(a).toMillis(), readDate(b).toMillis());
+  const byTime = (): number => sign(readDate(a).toMillis(), readDate(b).toMillis());
+  if (a instanceof DateTime || b instanceof DateTime) return byTime();
+  if (areDates(a, b)) {
+    const sentence =
+      'Dates with the year last are compared as text without strict. Add |parse_date, or turn strict on.';
+    return meantOrTwig(byTime, sign(toText(a), toText(b)), sentence);
+  }
   if (typeof a === 'number' || typeof b === 'number' || (isNumeric(a) && isNumeric(b))) {
     return sign(tidy(readNumber(a)), tidy(readNumber(b)));
   }

@@ -5,6 +5,7 @@ import { LimitError, type Report } from './handler.js';
 import type { Outcome, Part, Task, TemplateParts } from './messages.js';
 import { FaultAtLine, maxGaps } from './missing.js';
 import { readData } from './read-data.js';
+import { withoutStrict } from './strictness.js';
 
 const partNames = { html: 'template', header: 'header', footer: 'footer' } as const;
 
@@ -46,7 +47,8 @@ export function runTask({ parts, data, strict, timeoutMs, leftMs }: Task): Outco
       const template = compileTemplate(source);
       if (!data) continue;
       code = 'template_error';
-      const text = template.render(environment, new Map(variables), { nodeExecutor });
+      const fill = (): string => template.render(environment, new Map(variables), { nodeExecutor });
+      const text = strict ? fill() : withoutStrict((sentence) => report(progress.line, sentence), fill);
       if (Buffer.byteLength(text) > maxOutputBytes) throw outputTooLarge();
       filled[field] = text;
     } catch (error) {

@@ -1,6 +1,7 @@
 import { DateTime } from 'luxon';
 import { isAMarkup } from 'twing';
 import { valueIn } from './missing.js';
+import { meantOrTwig } from './strictness.js';
 
 export const isList = (value: unknown): value is Map<unknown, unknown> | unknown[] =>
   value instanceof Map || Array.isArray(value);
@@ -41,7 +42,12 @@ const falseText = /^(false|[-+]?(\p{Sc}\s?)?0([.,]0+)?(\s?[\p{Sc}%])?)$/iu;
 
 export function isTrue(given: unknown): boolean {
   const value = plain(given);
-  return !isEmpty(value) && value !== 0 && !(typeof value === 'string' && falseText.test(value));
+  if (typeof value !== 'string' || !falseText.test(value)) return !isEmpty(value) && value !== 0;
+  return meantOrTwig(
+    () => false,
+    value !== '0',
+    `The text ${describe(value)} counts as true without strict. Send false or 0, or turn strict on.`,
+  );
 }
 
 export function finite(number: number): number {

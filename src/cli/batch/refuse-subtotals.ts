@@ -1,0 +1,61 @@
+import { readings } from '../../templates/sandbox/read-number.js';
+import { CliError } from '../cli-error.js';
+import { describeCell, type Sheet } from './read-sheet.js';
+
+const totalWord =
+  /^((grand|sub|sous)[- ]?)?(totals?|totale|totaal|sum|result)$|^(zwischen|gesamt|teil)?(summe|ergebnis)$|^gesamt$/i;
+
+const isNumber = (cell: string): boolean => readings(cell).length > 0;
+
+/** Such as "Subtotal", or "RE-1 Total" under "RE-1", as spreadsheets label the subtotals that they insert. */
+function isTotalLabel(cell: string, above = ''): boolean {
+  return (
+    cell !== above && [cell, cell.replace(above, '')].some((text) => totalWord.test(text.replace(/:$/, '').trim()))
+  );
+}
+
+/** Whether a cell is the sum of the cells right above it, to within a cent. None above `from` counts. */
+function isSum({ rows }: Sheet, row: number, column: number, from: number): boolean {
+  return (['.', ','] as const).some((mark) => {
+    const amountIn = (at: number): number => Number(readings(rows[at]?.cells[column] ?? '', [mark])[0] ?? 0) * 100;
+    let left = amountIn(row);
+    if (left === 0) return false;
+    for (let at = row - 1; at >= from; at--) {
+      left -= amountIn(at);
+      if (Math.abs(left) < 1.5) return true;
+    }
+    return false;
+  });
+}
+
+/** The cell that marks a row as a possible total: its label, or the first number of a last row that has only sums. */
+function findMark(cells: string[], above: string[], isLast: boolean): number {
+  const label = cells.findIndex((cell, column) => isTotalLabel(cell, above[column]));
+  if (label >= 0 || !isLast) return label;
+  const first = cells.findIndex(Boolean);
+  const isBare = first > above.findIndex(Boolean) && cells.filter(Boolean).every(isNumber);
+  return isBare && cells[first] !== above[first] ? first : -1;
+}
+
+/**
+ * A subtotal would double the total of its PDF, or get a PDF of its own. It stops the batch and is not left out, since
+ * an item may have such a name.
+ */
+export function refuseSubtotals(sheet: Sheet): void {
+  let from = 0;
+  for (const [row, { cells }] of sheet.rows.entries()) {
+    const above = sheet.rows[row - 1]?.cells ?? [];
+    const mark = findMark(cells, above, row === sheet.rows.length - 1);
+    if (mark < 0) continue;
+    // In a row as full as an item's, a number that only repeats the one above shows nothing.
+    const isFull = cells.filter(Boolean).length >= above.filter(Boolean).length;
+    const amount = cells.findLastIndex((cell, column) => isNumber(cell) && !(isFull && cell === above[column]));
+    if (isSum(sheet, row, amount, from)) {
+      throw new CliError(
+        `${describeCell(sheet, row, mark)} is in a row that adds up the rows above it. Delete the rows of totals, ` +
+          'or give this one another name if it is an item.',
+      );
+    }
+    from = row;
+  }
+}
