@@ -13,6 +13,12 @@ function readProcess(pid, file) {
   }
 }
 
+/** Each parent comes before its children. */
+function descendantsOf(pid) {
+  const children = readProcess(pid, `task/${pid}/children`).split(' ').filter(Boolean);
+  return children.flatMap((child) => [child, ...descendantsOf(child)]);
+}
+
 /** One node, whose data, temporary files and log are all on the run's disk. Nothing restarts it but `start`. */
 export async function createServer({ defer, disk, postgres, relay, tally }, command, envOfPeer = {}) {
   const [dataDir, tmpDir, logPath] = ['data', 'tmp', 'server.log'].map((name) => join(disk.folder, name));
@@ -62,11 +68,10 @@ export async function createServer({ defer, disk, postgres, relay, tally }, comm
       life?.child.kill(signal);
       return life?.closed;
     },
-    /** Only ever a child of our own server. Linux alone lists those. */
+    /** Only ever a descendant of our own server. Linux alone lists those. */
     killBrowser() {
-      const { pid } = life.child;
-      const children = readProcess(pid, `task/${pid}/children`).split(' ').filter(Boolean);
-      const browser = children.find((child) => readProcess(child, 'cmdline').includes('--remote-debugging-pipe'));
+      const isBrowser = (pid) => readProcess(pid, 'cmdline').includes('--remote-debugging-pipe');
+      const browser = descendantsOf(life.child.pid).find(isBrowser);
       if (!browser) return;
       process.kill(Number(browser), 'SIGKILL');
       tally.count('Browser kills');
