@@ -15,6 +15,7 @@ import { Signals } from './signals.js';
 
 /** Each write is a subtransaction, and PostgreSQL slows down for everyone past 64 of them. */
 const GROUP_SIZE = 32;
+const TRANSACTION_ABORTED = '25P02';
 const POOL_SIZE = 12;
 const MOST_WAITING_FOR_LOCKS = 4;
 
@@ -86,7 +87,14 @@ function writeConnection(
 ): WriteConnection {
   let broken = false;
   const script = async (statements: string): Promise<void> => void (await client.query(statements));
-  const execute = executeOn(client);
+  const send = executeOn(client);
+  let cause: unknown;
+  // Statements that were sent behind a failed one only say that the transaction is aborted. They report its cause.
+  const execute: Execute = (...statement) =>
+    send(...statement).catch((error: pg.DatabaseError) => {
+      if (error.code !== TRANSACTION_ABORTED) cause = error;
+      throw cause ?? error;
+    });
   return {
     ...readerOn(pool, execute),
     script,

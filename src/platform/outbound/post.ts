@@ -15,6 +15,8 @@ export interface Post {
   timeout: number;
   keepBytes: number;
   clock: Clock;
+  /** Cuts it off early. Its reason, a text, becomes the failure. */
+  signal?: AbortSignal | undefined;
 }
 
 /** The other side's failure is a value. */
@@ -26,7 +28,7 @@ const DRAIN_BYTES = 64 * 1024;
 
 /** Uses undici's handler interface, since streams and abort signals would double the cost of a delivery. */
 export function post(pooled: Dispatcher, unpooled: Dispatcher, request: Post): Promise<PostResult> {
-  const { origin, path, headers, body, timeout, keepBytes, clock } = request;
+  const { origin, path, headers, body, timeout, keepBytes, clock, signal } = request;
   const options = { origin, path, method: 'POST', headers, body };
   return new Promise((resolve) => {
     const chunks: Buffer[] = [];
@@ -46,11 +48,12 @@ export function post(pooled: Dispatcher, unpooled: Dispatcher, request: Post): P
           : { status, retryAfter, body: Buffer.concat(chunks, Math.min(received, keepBytes)) },
       );
     };
-    const cutOff = (): void => {
-      end(`No answer came within the timeout of ${timeout / 1000} seconds.`);
+    const cutOff = (failure = `No answer came within the timeout of ${timeout / 1000} seconds.`): void => {
+      end(failure);
       controller?.abort(new Error('Cut off'));
     };
     const cancelDeadline = clock.after(timeout, cutOff);
+    signal?.addEventListener('abort', () => ended || cutOff(signal.reason));
 
     const handler: Dispatcher.DispatchHandler = {
       onRequestStart(started) {

@@ -50,6 +50,7 @@ export async function recoverDeliveries(
         const endpoint = await lockEndpoint(tx, owner, endpointId);
         const batch = await failedWithin(tx, key, within, after, BATCH);
         await requeue(tx, endpoint, batch.positions, clock.now());
+        if (after === 0) await updateEndpoint(tx, { ...endpoint, throttled_until: 0 });
         signalEndpoint(tx, DELIVERIES_DUE, endpoint);
         return batch;
       }),

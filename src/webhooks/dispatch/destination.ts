@@ -16,7 +16,7 @@ export type Outcome =
   | { kind: 'unreachable'; error: string };
 
 /** Takes one signed request to one receiver. The receiver's failure is an outcome, never an exception. */
-export type Destination = (headers: Record<string, string>, body: Buffer) => Promise<Outcome>;
+export type Destination = (headers: Record<string, string>, body: Buffer, signal?: AbortSignal) => Promise<Outcome>;
 
 interface HttpSettings {
   url: string;
@@ -51,11 +51,11 @@ export function httpDestination({ outbound, clock, limits }: Platform, settings:
     return { kind: heedsReceiver && status === 410 ? 'gone' : 'refused', ...failure };
   };
 
-  return (signedHeaders, body) => {
+  return (signedHeaders, body, signal) => {
     // Joined as a list: merging objects takes a twentieth of a delivery's time.
     const headers = fixedHeaders.slice();
     for (const name in signedHeaders) headers.push(name, signedHeaders[name] as string);
     const keepBytes = limits.loggedResponseBytes;
-    return outbound.post({ origin, path, headers, body, timeout, keepBytes, clock }).then(toOutcome);
+    return outbound.post({ origin, path, headers, body, timeout, keepBytes, clock, signal }).then(toOutcome);
   };
 }

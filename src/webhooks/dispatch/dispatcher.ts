@@ -8,6 +8,7 @@ import { finishFanOuts } from '../events/fan-out.js';
 import { DELIVERIES_DUE, ENDPOINT_CHANGED, FAN_OUT_DUE, onEndpointSignal } from '../signals.js';
 import { accountsWithFanOuts } from '../store/events.js';
 import { findDueEndpoints } from '../store/queue.js';
+import { OrderGuard } from './leases.js';
 import { type PassResult, runPass } from './pass.js';
 import type { Request } from './plan.js';
 import { Scheduler } from './scheduler.js';
@@ -25,6 +26,7 @@ export class Dispatcher {
   readonly #sender: Sender;
   /** A SQLite database has one process. Under one name, each start takes over the leases of the last at once. */
   readonly #node: string;
+  readonly #orderGuard: OrderGuard | undefined;
   readonly #wakeTimers = new Map<number, { at: number; cancel(): void }>();
   readonly #fanOuts = new Set<string>();
   readonly #setAside = new Set<string>();
@@ -36,7 +38,9 @@ export class Dispatcher {
 
   constructor(private readonly engine: Engine) {
     this.#sender = new Sender(engine);
-    this.#node = engine.database.dialect === 'sqlite' ? 'local' : newId('node');
+    const isAlone = engine.database.dialect === 'sqlite';
+    this.#node = isAlone ? 'local' : newId('node');
+    this.#orderGuard = isAlone ? undefined : new OrderGuard(engine.clock);
   }
 
   start(): void {
@@ -122,9 +126,7 @@ export class Dispatcher {
       this.#finishPass(pass);
       this.#runAccountPasses(pass.deferred);
     } catch (error) {
-      // Unless the database is away, the cause lies with one account. In passes of their own, the others get by.
-      if (isStorageFailure(error)) await this.#abandonPass(chooseRequests(), error);
-      else this.#runAccountPasses(chooseRequests());
+      await this.#retryApart(chooseRequests(), error);
     }
     this.#isPassing = false;
     this.#proceed();
@@ -132,19 +134,28 @@ export class Dispatcher {
 
   /** Each waits for its account's lock, beside the shared passes. */
   #runAccountPasses(requests: Request[]): void {
-    const { database, clock } = this.engine;
     for (const accountId of new Set(requests.map((request) => request.accountId))) {
-      const own = requests.filter((request) => request.accountId === accountId);
-      void database
-        .write(accountId, (tx) =>
-          runPass(this.engine, tx, own, { node: this.#node, holdsAccount: true, now: clock.now() }),
-        )
-        .then(
-          (pass) => this.#finishPass(pass),
-          (error) => this.#abandonPass(own, error),
-        )
-        .then(() => this.#proceed());
+      void this.#runAccountPass(requests.filter((request) => request.accountId === accountId));
     }
+  }
+
+  async #runAccountPass(requests: Request[]): Promise<void> {
+    const { database, clock } = this.engine;
+    await database
+      .write((requests[0] as Request).accountId, (tx) =>
+        runPass(this.engine, tx, requests, { node: this.#node, holdsAccount: true, now: clock.now() }),
+      )
+      .then(
+        (pass) => this.#finishPass(pass),
+        (error) => (requests.length > 1 ? this.#retryApart(requests, error) : this.#abandonPass(requests, error)),
+      );
+    this.#proceed();
+  }
+
+  /** Unless the database is away, the cause lies with one endpoint. In passes of their own, the others get by. */
+  async #retryApart(requests: Request[], error: unknown): Promise<void> {
+    if (isStorageFailure(error)) await this.#abandonPass(requests, error);
+    else for (const request of requests) void this.#runAccountPass([request]);
   }
 
   #finishPass({ reports, setAside, storedAddresses }: PassResult): void {
@@ -152,6 +163,7 @@ export class Dispatcher {
     this.#sender.noteStored(storedAddresses);
     // Those that got least rejoin their line first.
     for (const report of reports.sort((a, b) => a.claims.length - b.claims.length)) {
+      this.#orderGuard?.noteRenewal(report.key, report.leaseEndsAt);
       this.#send(this.#scheduler.finishPass(report, clock.now()));
       if (report.wake) this.#wakeAt(report.key, report.wake.accountId, report.wake.at);
     }
@@ -170,11 +182,16 @@ export class Dispatcher {
 
   #send(claims: Claim[]): void {
     for (const claim of claims) {
-      void this.#sender.send(claim).then((result) => {
+      const { key, ordered } = claim.endpoint;
+      const guard = ordered ? this.#orderGuard : undefined;
+      const sending = guard
+        ? guard.run(key, claim.leaseEndsAt, (signal) => this.#sender.send(claim, signal))
+        : this.#sender.send(claim);
+      void sending.then((result) => {
         const { kind } = result.outcome;
         const durationMs = result.attempt.duration_ms;
         const ending = { answered: kind !== 'unreachable', delivered: kind === 'delivered', durationMs };
-        this.#send(this.#scheduler.endAttempt(claim.endpoint.key, claim, result, ending, this.engine.clock.now()));
+        this.#send(this.#scheduler.endAttempt(key, claim, result, ending, this.engine.clock.now()));
         this.#proceed();
       });
     }

@@ -1,4 +1,4 @@
-import { SECOND } from '../../platform/clock.js';
+import { type Clock, SECOND } from '../../platform/clock.js';
 
 /** The deliveries of one endpoint that one node has claimed. No other node sends them while it lasts. */
 export interface Lease {
@@ -34,4 +34,38 @@ export function withReplayWanted(stored: string, position: number): string {
     if (positions.includes(position) && !replays.includes(position)) replays.push(position);
   }
   return JSON.stringify(leases);
+}
+
+const LEASE_LOST = 'The request was cut off, because the server that sent it could not reach its database.';
+
+/**
+ * Cuts off the request to an ordered endpoint just before its lease ends. Another node may then take over, and the
+ * receiver must not have two requests at once.
+ */
+export class OrderGuard {
+  readonly #leaseEnds = new Map<number, number>();
+
+  constructor(private readonly clock: Clock) {}
+
+  noteRenewal(key: number, leaseEndsAt: number): void {
+    if (this.#leaseEnds.has(key)) this.#leaseEnds.set(key, leaseEndsAt);
+  }
+
+  async run<Result>(key: number, leaseEndsAt: number, send: (signal: AbortSignal) => Promise<Result>): Promise<Result> {
+    const controller = new AbortController();
+    let cancel = (): void => {};
+    const check = (): void => {
+      const left = (this.#leaseEnds.get(key) as number) - SECOND - this.clock.now();
+      if (left > 0) cancel = this.clock.after(left, check);
+      else controller.abort(LEASE_LOST);
+    };
+    this.#leaseEnds.set(key, leaseEndsAt);
+    check();
+    try {
+      return await send(controller.signal);
+    } finally {
+      cancel();
+      this.#leaseEnds.delete(key);
+    }
+  }
 }

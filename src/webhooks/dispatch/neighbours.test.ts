@@ -3,6 +3,7 @@ import { describe, expect, test } from 'vitest';
 import { startReceiver } from '../../../test/support/receiver.js';
 import { databases, startTestApp } from '../../../test/support/test-app.js';
 import { HOUR } from '../../platform/clock.js';
+import { findDueEndpoints, readCandidates } from '../store/queue.js';
 
 const events = (count, data?) => ({
   events: Array.from({ length: count }, (_, n) => ({ type: 'order.paid', data: data ?? { n } })),
@@ -78,6 +79,19 @@ describe.each(databases)('neighbours on %s', (database) => {
     await t.settle(1000);
     expect(theirs.requests).toHaveLength(32);
     expect(slow.requests.length).toBeLessThan(100);
+  });
+
+  test("an account's large event is not passed over for another's large events to many fast endpoints", async () => {
+    const { t, neighbour, theirs } = await withNeighbour(database);
+    const fast = await startReceiver();
+    await Promise.all(Array.from({ length: 70 }, () => t.post('/v1/webhooks', { url: fast.url })));
+    await t.post('/v1/events/batch', events(1));
+    await t.settle();
+    await t.post('/v1/events/batch', events(8, 'x'.repeat(300_000)));
+    await neighbour.post('/v1/events/batch', events(1, 'x'.repeat(300_000)));
+    const sentBefore = fast.requests.length;
+    await theirs.received(1);
+    expect(fast.requests.length - sentBefore).toBeLessThan(250);
   });
 
   test('enabling an endpoint makes all its retries due without changing a row of them', async () => {
@@ -162,4 +176,27 @@ test.each([
   await t.settle();
   expect(await t.get(`/v1/webhooks/${id}`)).toMatchObject({ status: endsAs });
   expect((await t.get(`/v1/webhooks/${id}/deliveries`)).data).toMatchObject([{ response_status: status }]);
+});
+
+test('on PostgreSQL the poll reads a few rows of a backlog of retries, and so does a claim', async () => {
+  const { t, store } = await withNeighbour('postgres');
+  await t.post('/v1/webhooks', { url: 'https://hooks.test' });
+  await t.app.webhooks.dispatcher.stop();
+  const now = t.clock.now();
+  const rowsRead = await store.write('test', async (tx) => {
+    const endpoint = await tx.db.selectFrom('endpoints').selectAll().orderBy('id', 'desc').executeTakeFirst();
+    const look = () =>
+      Promise.all([findDueEndpoints(tx, now), readCandidates(tx, endpoint, { limit: 32, leased: [], now })]);
+    // PostgreSQL settles on a plan after five runs, here while the table is empty.
+    for (let run = 0; run < 8; run += 1) await look();
+    await tx.script(`
+      insert into waiting_deliveries (endpoint_key, position, livemode, event_type, is_test, size, retrying, due_at, round_started_at)
+      select ${endpoint.key}, n, 1, 'old', 0, 2, n % 2, ${now - 10_000} + n, ${now} from generate_series(1, 20000) as n`);
+    await look();
+    const read = sql`select sum(pg_stat_get_xact_tuples_returned(indexrelid)) as n from pg_index
+      where indrelid = 'waiting_deliveries'::regclass`;
+    return (await read.execute(tx.db)).rows[0].n;
+  });
+  expect(rowsRead).toBeGreaterThan(64);
+  expect(rowsRead).toBeLessThan(200);
 });

@@ -63,6 +63,8 @@ describe.each(databases)("an endpoint's pace and health on %s", (database) => {
       async (t, path) =>
         t.post(`/v1/deliveries/${(await t.get(`${path}/deliveries?status=pending`)).data[0].id}/replay`),
     ],
+    ['setting it active', (t, path) => t.patch(path, { status: 'active' })],
+    ['a recovery', (t, path) => t.post(`${path}/recover`, { since: isoTime(t.clock.now()) })],
     ['enabling it', (t, path) => t.patch(path, { status: 'disabled' }).then(() => t.patch(path, { status: 'active' }))],
   ])('a test goes out during a pause, and %s ends it', async (_what, mend) => {
     const { t, receiver, path, publish } = await setUp(retryAfter(429, '600'), {
@@ -77,7 +79,19 @@ describe.each(databases)("an endpoint's pace and health on %s", (database) => {
     expect(receiver.requests.map(({ json }) => json.type)).toEqual(['order.paid', 'ping']);
     await mend(t, path, receiver.url);
     await t.settle();
-    expect(receiver.requests).toHaveLength(4);
+    expect(receiver.requests.map(({ json }) => json.data).slice(-2)).toEqual([1, 2]);
+  });
+
+  test.each([410, 429])('a late %i from the old address says nothing of the new one', async (status) => {
+    const { t, receiver, path, publish } = await setUp(() => undefined, { ordered: true, retry_schedule: [1] });
+    await publish();
+    const [{ response }] = await receiver.received(1);
+    await t.patch(path, { url: `${receiver.url}/new` });
+    receiver.answer = () => 200;
+    response.writeHead(status, { 'retry-after': '86400' }).end();
+    await t.settle();
+    await t.advance(SECOND);
+    expect(receiver.requests.map((request) => request.path)).toEqual(['/', '/new']);
   });
 
   test('a compatible profile keeps its schedule, whatever the receiver asks', async () => {

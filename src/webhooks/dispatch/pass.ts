@@ -8,12 +8,12 @@ import { type EventContent, eventsAt } from '../store/events.js';
 import { readCandidates, saveSettlements, setLinkExpiry } from '../store/queue.js';
 import type { AddressRow, EndpointRow, WaitingRow } from '../store/tables.js';
 import { LEASE_TIME, leasedPositions } from './leases.js';
-import { type Choice, chooseClaims, type Plan, planFor, type Request } from './plan.js';
+import { type Choice, chooseWithinBytes, type Plan, planFor, type Request } from './plan.js';
 import type { ClaimReport } from './scheduler.js';
 import type { Claim } from './sender.js';
 import { countByHour } from './settle.js';
 
-export type Report = ClaimReport<Claim> & { wake?: { accountId: string; at: number } };
+export type Report = ClaimReport<Claim> & { leaseEndsAt: number; wake?: { accountId: string; at: number } };
 
 export interface PassOptions {
   /** This node's name in leases. */
@@ -31,9 +31,6 @@ export interface PassResult {
   setAside: EndpointRow[];
   storedAddresses: AddressRow[];
 }
-
-/** A pass takes no further large event once it has this much. */
-const PASS_BYTES = 4 * 2 ** 20;
 
 /**
  * One transaction: stores the attempts that have ended, renews this node's leases, and claims more. All of it happens
@@ -58,7 +55,7 @@ export async function runPass(
     else if (plan) plans.push(plan);
     else {
       if (stored && stored.status !== 'deleted') pass.setAside.push(stored);
-      pass.reports.push({ key: request.key, claims: [], slots: 0, more: false, usableUntil: now });
+      pass.reports.push({ key: request.key, claims: [], slots: 0, more: false, usableUntil: now, leaseEndsAt: now });
     }
   }
 
@@ -76,17 +73,7 @@ export async function runPass(
     ...plans.map((plan) => candidatesFor(tx, plan, now)),
   ]);
 
-  let bytesLeft = PASS_BYTES;
-  const choices = plans.map((plan, index) => {
-    const choice = chooseClaims(plan, candidates[index] as WaitingRow[], {
-      bytes: PASS_BYTES / plans.length,
-      mayExceed: bytesLeft > 0,
-      node,
-      now,
-    });
-    for (const { size } of choice.chosen) bytesLeft -= size;
-    return choice;
-  });
+  const choices = chooseWithinBytes(plans, candidates, node, now);
   const changed = choices.filter(({ plan, endpoint }) => !isSameState(plan.stored, endpoint));
   const [eventOf] = await Promise.all([
     readEvents(tx, choices),
@@ -101,13 +88,22 @@ export async function runPass(
   for (const plan of plans) if (switchesOff(plan)) await announceSwitchedOff(engine, tx, plan.endpoint);
 
   for (const { plan, endpoint, chosen, more, wakeAt } of choices) {
+    const leaseEndsAt = plan.lease.endsAt;
     const claims = chosen.map((delivery): Claim => {
       const { position, size } = delivery;
-      return { position, size, delivery, endpoint, profile: plan.profile, event: eventOf(endpoint, position) };
+      return {
+        position,
+        size,
+        delivery,
+        endpoint,
+        profile: plan.profile,
+        leaseEndsAt,
+        event: eventOf(endpoint, position),
+      };
     });
-    const usableUntil = plan.lease.endsAt - LEASE_TIME / 3;
+    const usableUntil = leaseEndsAt - LEASE_TIME / 3;
     const wake = wakeAt === undefined ? undefined : { accountId: endpoint.account_id, at: wakeAt };
-    pass.reports.push({ key: endpoint.key, claims, slots: plan.room.slots, more, usableUntil, wake });
+    pass.reports.push({ key: endpoint.key, claims, slots: plan.room.slots, more, usableUntil, leaseEndsAt, wake });
   }
   return pass;
 }

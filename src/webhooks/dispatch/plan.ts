@@ -1,5 +1,6 @@
 // What a pass does for one endpoint, from its row, its ended attempts and its candidates. Nothing here reads or writes.
 import { HOUR } from '../../platform/clock.js';
+import { entryOf } from '../../platform/entry-of.js';
 import { LINK_LIFETIME } from '../events/wire-event.js';
 import type { Profile } from '../profile.js';
 import type { Settlement } from '../store/queue.js';
@@ -26,6 +27,8 @@ export interface Plan {
   room: Room;
 }
 
+/** Of event data. It keeps a pass short, and each account in it has an equal part. */
+const PASS_BYTES = 4 * 2 ** 20;
 /** A lease is renewed when it has less left. */
 const RENEW_BELOW = (LEASE_TIME * 2) / 3;
 
@@ -47,7 +50,8 @@ export function planFor(request: Request, stored: EndpointRow, profile: Profile,
     settlement: settleDeliveries(endpoint, profile, results, replays, now),
     lease: {
       endsAt: own && own.endsAt - now >= RENEW_BELOW ? own.endsAt : now + LEASE_TIME,
-      slots: room.slots,
+      // When the cap falls, requests that went out under the old one still count against it.
+      slots: Math.max(room.slots, Math.min(own?.slots ?? 0, positions.length)),
       positions,
       replays: replays.filter((position) => positions.includes(position)),
     },
@@ -67,8 +71,24 @@ export interface Choice {
   wakeAt: number | undefined;
 }
 
+/** Each account gets something of every pass, however large its events or another's. */
+export function chooseWithinBytes(plans: Plan[], candidates: WaitingRow[][], node: string, now: number): Choice[] {
+  const accounts = new Map<string, { endpoints: number; spent: number }>();
+  const accountOf = ({ request }: Plan): { endpoints: number; spent: number } =>
+    entryOf(accounts, request.accountId, () => ({ endpoints: 0, spent: 0 }));
+  for (const plan of plans) accountOf(plan).endpoints += 1;
+  const part = PASS_BYTES / accounts.size;
+  return plans.map((plan, index) => {
+    const account = accountOf(plan);
+    const limits = { bytes: part / account.endpoints, mayExceed: account.spent < part, node, now };
+    const choice = chooseClaims(plan, candidates[index] as WaitingRow[], limits);
+    for (const { size } of choice.chosen) account.spent += size;
+    return choice;
+  });
+}
+
 /** Takes what is due, within `bytes`. With `mayExceed`, it takes one delivery even if that alone is larger. */
-export function chooseClaims(
+function chooseClaims(
   plan: Plan,
   candidates: WaitingRow[],
   { bytes, mayExceed, node, now }: { bytes: number; mayExceed: boolean; node: string; now: number },

@@ -16,6 +16,7 @@ export interface Claim {
   delivery: WaitingRow;
   endpoint: EndpointRow;
   profile: Profile;
+  leaseEndsAt: number;
   /** Missing only from a damaged database. */
   event: EventContent | undefined;
 }
@@ -25,7 +26,8 @@ export interface AttemptResult {
   delivery: WaitingRow;
   outcome: Outcome;
   attempt: Attempt;
-  /** Where it went, until that has been stored. */
+  url: string;
+  /** The row that the log needs for it, until that has been stored. */
   address: AddressRow | undefined;
 }
 
@@ -59,7 +61,7 @@ export class Sender {
   constructor(private readonly engine: Engine) {}
 
   /** Never rejects: a failure of our own is logged, and retried like any other. */
-  async send({ position, delivery, endpoint, profile, event }: Claim): Promise<AttemptResult> {
+  async send({ position, delivery, endpoint, profile, event }: Claim, signal?: AbortSignal): Promise<AttemptResult> {
     const { clock, log } = this.engine;
     const sentAt = clock.now();
     let target: Target | undefined;
@@ -80,7 +82,7 @@ export class Sender {
         secrets: previous && previous.until > sentAt ? [secret, previous.secret] : [secret],
       };
       signature = profile.sign(request);
-      outcome = await target.destination(profile.headers(request, signature), request.body as Buffer);
+      outcome = await target.destination(profile.headers(request, signature), request.body as Buffer, signal);
     } catch (error) {
       log.error({ err: error, endpoint: endpoint.id, event: event?.id }, 'Could not send a delivery');
       outcome = OUR_FAULT;
@@ -104,7 +106,7 @@ export class Sender {
       durationMs: attempt.duration_ms,
       waitedMs: Math.max(sentAt - delivery.due_at, 0),
     });
-    return { position, delivery, outcome, attempt, address: target?.unstoredAddress };
+    return { position, delivery, outcome, attempt, url: endpoint.url, address: target?.unstoredAddress };
   }
 
   /** Later results need not carry these. */

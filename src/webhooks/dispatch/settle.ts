@@ -75,17 +75,15 @@ function finishedBy({ delivery, attempt }: AttemptResult, now: number): Finished
 
 /** When to try again after a failed attempt, or null when the schedule has run out. A wait starts as the attempt ends. */
 function nextAttemptAt(endpoint: EndpointRow, profile: Profile, result: AttemptResult): number | null {
-  const { delivery, attempt, outcome } = result;
+  const { delivery, attempt } = result;
   const ownSchedule: number[] | null = endpoint.retry_schedule ? JSON.parse(endpoint.retry_schedule) : null;
   const seconds = (ownSchedule ?? profile.retrySchedule)[delivery.attempt_count];
   if (seconds === undefined) return null;
   const jitter = ownSchedule ? 0 : profile.jitter * (2 * Math.random() - 1);
-  // A receiver can only lengthen the wait: otherwise one that is down could use up every attempt in seconds.
-  const wait = Math.max(seconds * SECOND * (1 + jitter), outcome.kind === 'slow_down' ? outcome.pauseMs : 0);
-  return attempt.started_at + attempt.duration_ms + Math.round(wait);
+  return attempt.started_at + attempt.duration_ms + Math.round(seconds * SECOND * (1 + jitter));
 }
 
-/** The endpoint with its health and its throttle brought up to date. Tests count for nothing. */
+/** The endpoint with its health and its throttle brought up to date. Tests, and answers from an earlier URL, count for nothing. */
 export function settleEndpoint(
   before: EndpointRow,
   profile: Profile,
@@ -94,7 +92,7 @@ export function settleEndpoint(
 ): EndpointRow {
   const endpoint = { ...before };
   for (const result of results) {
-    if (result.delivery.is_test || endpoint.status !== 'active') continue;
+    if (result.delivery.is_test || result.url !== endpoint.url || endpoint.status !== 'active') continue;
     Object.assign(endpoint, healthAfter(endpoint, profile, result, now), throttleAfter(endpoint, result, now));
   }
   return endpoint;

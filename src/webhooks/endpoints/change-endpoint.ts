@@ -25,6 +25,7 @@ export async function changeEndpoint(
     }
     let row = await applySettings(engine, tx, owner, before, settings);
     if (status === 'disabled' && before.status === 'active') row = { ...row, status, disabled_reason: 'paused' };
+    if (status === 'active') row = { ...row, throttled_until: 0 };
     if (status === 'active' && before.status === 'disabled') {
       // Whoever enables an endpoint has mended it. A later `resumed_at` makes all its retries due, without touching them.
       const resumed_at = Math.max(engine.clock.now(), before.resumed_at + 1);

@@ -115,6 +115,8 @@ export function findDueEndpoints(reader: Reader, now: number): Promise<DueEndpoi
     sql.raw(`(select ${value} from waiting_deliveries as head
       where endpoint_key = endpoints.key and ${where} order by ${order} limit 1)`);
   const retryDueAt = 'case when head.resumed_at < endpoints.resumed_at then endpoints.resumed_at else due_at end';
+  // A pause that ends later than its own length allows was set before the clock stepped back.
+  const isOpen = sql`status = 'active' and not (throttled_until > ${now} and throttled_until - throttle_ms <= ${now})`;
   return reader.query(sql<DueEndpoint>`
     with recursive waiting (key) as (
       select (select endpoint_key from waiting_deliveries order by endpoint_key limit 1)
@@ -123,9 +125,9 @@ export function findDueEndpoints(reader: Reader, now: number): Promise<DueEndpoi
       from waiting where waiting.key is not null
     ), heads as materialized (
       select endpoints.key, account_id, ordered,
-        case when status = 'active' then ${head('due_at', 'retrying = 0', 'position')}
+        case when ${isOpen} then ${head('due_at', 'retrying = 0', 'position')}
           else ${head('due_at', 'is_test = 1', 'position')} end as first_at,
-        case when status = 'active' then ${head(retryDueAt, 'retrying = 1', 'head.resumed_at, due_at')} end as retry_at
+        case when ${isOpen} then ${head(retryDueAt, 'retrying = 1', 'head.resumed_at, head.due_at')} end as retry_at
       from waiting cross join endpoints where endpoints.key = waiting.key and status != 'deleted' and held = 0
     )
     select key, account_id as "accountId",
