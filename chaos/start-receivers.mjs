@@ -61,7 +61,8 @@ export async function startReceivers({ client, defer, random: randomFor, tally }
       url: `http://127.0.0.1:${server.address().port}/${name}`,
       events: [...own, 'job.*', 'batch.*', 'document.*'],
       timeout_seconds: 2,
-      max_in_flight: 128,
+      // The steady one has the default, under which a node claims ahead of what it sends.
+      max_in_flight: name === 'steady' ? null : 128,
       retry_schedule: Array(100).fill(0.2),
     });
     const wants = (type) => own.includes(type) || !OWN_TYPES.includes(type);
