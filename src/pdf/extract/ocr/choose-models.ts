@@ -18,6 +18,7 @@ export interface ModelChoice {
 const inDictionary = 93;
 /** Bounds the time that a page of names or codes takes. */
 const mostDoubts = 60;
+const accented = /[À-ž]/;
 
 export function firstChoice(languages: string[]): ModelChoice {
   if (languages.every((name) => guessableLanguages.includes(name))) return { languages, current: languages[0] ?? '' };
@@ -78,9 +79,11 @@ export async function restoreForeignAccents(
         .flat()
         .flatMap(({ words }) => words);
       if (!other || more || other.confidence <= best.confidence) continue;
-      const isAccented = /[À-ž]/.test(other.text) && Math.abs(other.text.length - word.text.length) <= 2;
-      if (isAccented && (other.confidence >= inDictionary || other.confidence > word.confidence + 5))
-        doubt.best = other;
+      const isAccented = accented.test(other.text) && Math.abs(other.text.length - word.text.length) <= 2;
+      // An accent from the paragraph's own model gives way only to a word from a dictionary.
+      const isBetter =
+        other.confidence >= inDictionary || (other.confidence > word.confidence + 5 && !accented.test(word.text));
+      if (isAccented && isBetter) doubt.best = other;
     }
   }
   for (const { word, best } of doubts) [word.text, word.confidence] = [best.text, best.confidence];

@@ -86,6 +86,37 @@ test.each([-15, 4, 103])('straightens a scan that is turned by %i degrees', asyn
   expect(Math.abs(inkHeight(straight, degrees > 45) - inkHeight(truth))).toBeLessThan(12);
 });
 
+test('keeps the words of a skewed scan searchable where its own text forbids turning it', async () => {
+  const skewed = await changed(scan, (image) => image.rotate(6, { background: 'white' }));
+  const stamped = await printHtml(
+    `${sheet}Received<br><img width=190 src="data:image/png;base64,${skewed.toString('base64')}">`,
+  );
+  const [text, pdf] = (await extract([file('a.pdf', stamped)], { kind: 'ocr' }, convertContext())).outputs;
+  expect(flat(text.bytes)).toBe(`${sentence} Received`);
+  expect(flat(pdfText(pdf.bytes)).split(' ').sort()).toEqual(`${sentence} Received`.split(' ').sort());
+});
+
+test('does not read the lines of a tight table as letters', async () => {
+  const rows = ['Article Count Price', 'Hammer 12 8.50', 'Pliers 40 6.25'];
+  const cells = rows.map((row) => `<tr><td>${row.replaceAll(' ', '<td>')}`).join('');
+  const table = scanOf(`<table border=1 cellpadding=3 style="border-collapse: collapse">${cells}</table>`);
+  const { text } = await ocr([changed(table, (image) => image.rotate(9, { background: 'white' }))]);
+  expect(flat(text)).toBe(rows.join(' '));
+});
+
+test('gives a PDF in which the table of a skewed scan can be found', async () => {
+  const rows = [
+    ['Item', 'Count', 'Price'],
+    ['Apples', '120', '3.50'],
+    ['Pears', '75', '12.10'],
+    ['Plums', '300', '9.25'],
+  ];
+  const table = scanOf(`<table width=100%>${rows.map((row) => `<tr><td>${row.join('<td>')}`).join('')}</table>`);
+  const { pdf } = await ocr([changed(table, (image) => image.rotate(-8, { background: 'white' }))]);
+  const { outputs } = await extract([file('a.pdf', pdf)], { kind: 'tables' }, convertContext());
+  expect(JSON.parse(outputs[0].bytes.toString()).tables).toEqual([{ page: 1, rows }]);
+});
+
 test('reads each default language with its accents, and foreign names among them', async () => {
   const pages = [
     'Die Prüfung der Maße ist für März geplant. Wir grüßen Sie aus Köln.',

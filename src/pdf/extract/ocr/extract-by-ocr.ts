@@ -44,10 +44,13 @@ function addReading(
   const { words, frame, ink } = reading;
   const shown = pageFrame(page, 0);
   const matrix = multiply(multiply(frame.toPage, shown.fromPage), [1, 0, 0, -1, 0, shown.height]);
-  paint(target, [{ artwork: textLayer(words, frame), matrix }]);
   const own = readWords(page, reading.turns).words;
   // Notes and links would be left behind, and text that was added to the scan is level already.
-  if (ink.skew && own.length === 0 && items(target.get('Annots')).length === 0) straightenPage(target, shown, ink);
+  const mayTurn = own.length === 0 && items(target.get('Annots')).length === 0;
+  // Some viewers cut a slanted word into letters, so on a page that stays skewed each word is laid level.
+  const slope = -Math.tan((ink.skew * Math.PI) / 180);
+  paint(target, [{ artwork: textLayer(mayTurn ? words : words.map((word) => ({ ...word, slope })), frame), matrix }]);
+  if (ink.skew && mayTurn) straightenPage(target, shown, ink);
   if (own.length === 0) return reading.text;
   return ink.skew ? `${reading.text}\n\n${pageText(own)}` : pageText([...own, ...words]);
 }

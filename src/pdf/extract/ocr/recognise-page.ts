@@ -8,6 +8,7 @@ import { slanted, type Word } from '../../pdfium/word.js';
 import { heightOf } from '../geometry.js';
 import { type ModelChoice, readInOwnLanguages, restoreForeignAccents, wordsOf } from './choose-models.js';
 import type { Paragraph, Reader, ReadLine } from './create-reader.js';
+import { eraseRules } from './erase-rules.js';
 import { erase, evenLight, type GreyImage, rotate, toGrey } from './grey-image.js';
 import { guessableLanguages, guessLanguage } from './guess-language.js';
 import { judgeReading, type Verdict } from './judge-reading.js';
@@ -42,6 +43,8 @@ const maxPixels = 17_500_000;
 const slightSkew = 0.4;
 /** The share of a page's letters that must be read with confidence. */
 const readable = 0.75;
+/** Two or three doubtful words do not condemn a short page. */
+const fewLetters = 24;
 
 /** The page without the text that it already has, which is exact and needs no reading. */
 function drawScan(page: OpenPage): GreyImage {
@@ -104,7 +107,7 @@ function makesSense({ read, verdict: { paragraphs, share, sure } }: Attempt): bo
 /** A page that makes little sense may have been scanned sideways or upside down, and is tried so too. */
 async function findUpright(reader: Reader, scan: GreyImage, ink: Ink, models: string): Promise<Attempt> {
   const attempt = async (turns: number): Promise<Attempt> => {
-    const image = turns || ink.skew ? await rotate(scan, 90 * turns - ink.skew) : scan;
+    const image = eraseRules(turns || ink.skew ? await rotate(scan, 90 * turns - ink.skew) : scan);
     const read = await reader.read(image, models);
     return { turns, image, read, verdict: judgeReading(read) };
   };
@@ -140,7 +143,8 @@ export async function recognisePage(
   const paragraphs = await readInOwnLanguages(reader, image, read, choice);
   if (judgeReading(paragraphs).share > readable / 2) await restoreForeignAccents(reader, image, paragraphs, choice);
   const { paragraphs: kept, share, sure, lost } = judgeReading(paragraphs);
-  if (share < readable || (sure < 20 && ink.hasRows && kept.flat().length < 3)) {
+  const isReadable = share >= readable || (share >= 0.6 && sure / share - sure <= fewLetters);
+  if (!isReadable || (sure < 20 && ink.hasRows && kept.flat().length < 3)) {
     if (ink.hasRows || lost > 1 || sure > 40) return { ...nothing, outcome: 'unreadable' };
     return { ...nothing, outcome: ink.isBlank ? 'blank' : 'picture' };
   }
