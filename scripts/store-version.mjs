@@ -13,8 +13,8 @@ import { root } from './setup/run.mjs';
 
 await buildServer();
 const { backUp } = await import('../dist/app/index.js');
-const { takeBackupLock } = await import('../dist/app/keeping/backup-lock.js');
-const { readingSqlite, tablesIn } = await import('../dist/app/keeping/read-sqlite.js');
+const { takeBackupLock } = await import('../dist/app/backup/backup-lock.js');
+const { readingSqlite, tablesIn } = await import('../dist/app/backup/read-sqlite.js');
 const { readSettings } = await import('../dist/app/settings.js');
 const { startApp } = await import('../dist/app/start-app.js');
 const { systemClock } = await import('../dist/platform/clock.js');

@@ -21,6 +21,7 @@ const EXTRAS = [
   'libreoffice-writer',
   'libreoffice-calc',
   'libreoffice-impress',
+  'tesseract-ocr-rus',
   'php-cli',
   'python3-flask',
   'git',

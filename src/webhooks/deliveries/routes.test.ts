@@ -169,6 +169,7 @@ describe.each(databases)('deliveries on %s', (database) => {
     expect(receiver.requests).toHaveLength(2);
     expect((await t.call('GET', `/v1/deliveries/${id}`)).status).toBe(404);
     expect((await t.get(`/v1/events/${events[1].id}/deliveries`)).data).toEqual([]);
+    expect((await t.app.webhooks.readBacklog()).pending).toBe(0);
     await t.sweep();
     for (const table of [
       'endpoints',

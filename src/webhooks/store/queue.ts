@@ -136,10 +136,10 @@ export function findDueEndpoints(reader: Reader, now: number): Promise<DueEndpoi
     order by 3`);
 }
 
-export async function countWaiting({ db }: Reader): Promise<number> {
-  const { count } = await db
-    .selectFrom('waiting_deliveries')
-    .select(({ fn }) => fn.countAll<number>().as('count'))
-    .executeTakeFirstOrThrow();
-  return count;
+/** Without those of deleted endpoints, which only wait to be swept. */
+export async function countWaiting(reader: Reader): Promise<number> {
+  const [waiting] = await reader.query(sql<{ count: number }>`
+    select (select count(*) from waiting_deliveries) - (select count(*) from waiting_deliveries
+      where endpoint_key in (select key from endpoints where status = 'deleted')) as count`);
+  return waiting?.count ?? 0;
 }
