@@ -75,8 +75,7 @@ export class RenderProcess extends SupervisedProcess {
     const { log, memoryLimitBytes } = this.settings;
     if (this.outOfMemory) {
       const limit = `${Math.round(memoryLimitBytes / 2 ** 20)} MiB`;
-      const advice =
-        'Break a long table into several, use smaller images, or render the document in parts and merge them.';
+      const advice = 'Render a long document in parts and merge them, or use smaller images.';
       return new WorkError('out_of_memory', `Rendering passed the memory limit of ${limit}. ${advice}`);
     }
     if (this.#started || cause === 'SIGKILL') return new BrowserFailure('browser_crashed', `It ended with ${cause}`);

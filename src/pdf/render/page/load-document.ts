@@ -64,7 +64,7 @@ export async function loadDocument<Result>(
     if (html === undefined) return resources.loadPage(paused);
     if (served) {
       const reason = 'posted HTML may not leave its page. To print another, give its url';
-      problems.notLoaded(paused.request.url, reason, 'Document');
+      problems.notLoaded(paused.request.url, reason, 'Navigation');
       return null;
     }
     served = true;

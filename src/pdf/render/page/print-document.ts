@@ -5,6 +5,7 @@ import type { Tab, Viewport } from '../browser/tab.js';
 import { settleLimitMs } from '../browser/watch-activity.js';
 import type { Fetch, Printed, Task } from '../messages.js';
 import { savePdf } from '../output/save-pdf.js';
+import type { RenderRequest } from '../render-options.js';
 import { divideLongTables, minCellsToDivide } from './divide-tables.js';
 import { fitToPage, minScale, moveDirectionToBody, viewportOf } from './fit-to-page.js';
 import { inspectPage, inspectResources, type PageFacts, type ResourceFacts } from './inspect-page.js';
@@ -67,15 +68,20 @@ async function acrossNavigations<Result>(tab: Tab, step: () => Promise<Result>):
 }
 
 /** Takes a loaded page to where it can be printed, and gives the parameters of `Page.printToPDF`. */
-async function preparePage(tab: Tab, task: Task, resources: Resources, problems: Problems): Promise<object> {
-  const { request } = task;
-  const settler = tab.scripts ? new ScriptSettler(tab, task.resourceTimeoutMs) : undefined;
+async function preparePage(
+  tab: Tab,
+  request: RenderRequest,
+  resources: Resources,
+  problems: Problems,
+  settler: ScriptSettler | undefined,
+): Promise<object> {
   const settle = async (): Promise<PageFacts> => {
     await settler?.settle();
     return inspect(tab, resources);
   };
   if (resources.pageFailure) throw resources.pageFailure;
   if (request.wait_for !== undefined) await waitAsAsked(tab, request.wait_for);
+  await settler?.scrollThrough();
   let facts = await settle();
   const show = async (viewport: Viewport): Promise<void> => {
     if (await tab.resize(viewport)) facts = await settle();
@@ -96,7 +102,7 @@ async function preparePage(tab: Tab, task: Task, resources: Resources, problems:
   if (resources.pageFailure) throw resources.pageFailure;
 
   const frames = await tab.callInFrames<ResourceFacts>(inspectResources);
-  const texts = hasMarginTexts(task) ? await prepareMarginTexts(tab, request, page, resources, problems) : undefined;
+  const texts = hasMarginTexts(request) ? await prepareMarginTexts(tab, request, page, resources, problems) : undefined;
   const { css, warnings } = overridingRules(request, pageRules, texts?.room ?? { top: 0, bottom: 0 });
   if (css) await tab.call(addStyle, css);
 
@@ -120,18 +126,20 @@ async function preparePage(tab: Tab, task: Task, resources: Resources, problems:
   };
 }
 
-const hasMarginTexts = ({ request }: Task): boolean => Boolean(request.header?.trim() || request.footer?.trim());
+const hasMarginTexts = ({ header, footer }: RenderRequest): boolean => Boolean(header?.trim() || footer?.trim());
 
 /** Loads the document in the tab, waits until it is ready, and writes its PDF. */
 export async function printDocument(tab: Tab, task: Task, fetch: Fetch): Promise<Printed & { size: number }> {
   const { request } = task;
   const problems = new Problems(request.strict ?? request.url === undefined);
-  const resources = new Resources(fetch, problems, { cookies: tab.scripts, files: hasMarginTexts(task) });
+  const resources = new Resources(fetch, problems, { cookies: tab.scripts, files: hasMarginTexts(request) });
   // Where the width decides nothing that loads or runs, the last document's is the best guess.
   if (!tab.viewport || !canBeSet(tab, request)) {
     await tab.resize(viewportOf(contentArea(plainPage(request, [])), request.scale ?? 1));
   }
-  const prepare = (): Promise<object> => acrossNavigations(tab, () => preparePage(tab, task, resources, problems));
+  const settler = tab.scripts ? new ScriptSettler(tab, task.resourceTimeoutMs) : undefined;
+  const prepare = (): Promise<object> =>
+    acrossNavigations(tab, () => preparePage(tab, request, resources, problems, settler));
   const parameters = await loadDocument(tab, request, resources, problems, prepare);
   return { ...(await savePdf(tab, parameters, task.path)), warnings: [...problems.warnings] };
 }

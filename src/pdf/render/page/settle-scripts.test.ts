@@ -11,6 +11,7 @@ const site = await startSite({
   '/chart.js': (_, response) => response.setHeader('content-type', 'text/javascript').end(chartJs),
   '/red.png': (_, response) => response.end(redSquare),
   '/data': (_, response) => response.setHeader('access-control-allow-origin', '*').end('data'),
+  '/reloads': 'figures<script>setTimeout(() => location.reload(), 3000)</script>',
   '/frame': '<body><script>setTimeout(() => document.body.append("final"), 600)</script>',
 });
 afterAll(() => Promise.all([renderer.close(), site.close()]));
@@ -85,6 +86,11 @@ test('a page that never settles is printed with a warning, and with what loads o
   );
   expect(warnings).toEqual([expect.stringContaining('still changing after 5 s')]);
   expect(pdfText(bytes, { page: pages }).trim()).toBe('final');
+});
+
+test('a page that reloads itself is printed', async () => {
+  const { bytes } = await renderer.render({ url: `${site.url}/reloads` }, { timeoutMs: 120_000 });
+  expect(pdfText(bytes).trim()).toBe('figures');
 });
 
 test.each([

@@ -37,78 +37,64 @@ const scrollDown = `() => {
 }`;
 const scrollToTop = `() => scrollTo({ top: 0, behavior: 'instant' })`;
 
-/** Waits for one document's scripts, within one allowance of time however often it is asked. */
+/** Waits for one job's scripts, within one allowance of time however often it is asked, and whatever pages they open. */
 export class ScriptSettler {
   /** Whether the page was still changing or growing when the allowance ran out. */
   gaveUp = false;
   #leftMs = settleLimitMs;
   #excusedRounds = 0;
-  #scrolled = false;
 
-  /** `networkMs` is how long in all the clock may stop for requests. */
+  /** `networkMs` is how long in all the allowance stops for requests. */
   constructor(
     private readonly tab: Tab,
     private networkMs: number,
   ) {}
 
   async settle(): Promise<void> {
-    if (!this.#scrolled) await this.#scrollThrough();
-    this.#scrolled = true;
-    const started = performance.now();
-    const { busy, quietMs, excusedMs } = await this.#waitUntilStill(this.#leftMs);
-    this.#leftMs -= performance.now() - started - excusedMs;
+    const { busy, quietMs } = await this.#waitUntilStill();
     this.gaveUp ||= busy && quietMs < restingMs;
   }
 
-  async #scrollThrough(): Promise<void> {
+  /** Scrolls to the end and back, once the scripts that build the page have run. This takes none of the allowance. */
+  async scrollThrough(): Promise<void> {
     const { tab } = this;
-    // Scripts that build the page, or start to watch it, come first.
-    const started = performance.now();
-    const { busy, excusedMs } = await this.#waitUntilStill(this.#leftMs);
-    const spentMs = performance.now() - started - excusedMs;
+    const neverRests = (await this.#waitUntilStill()).busy;
     const screens = await tab.call<number | null>(scrollDown);
-    if (screens === null) {
-      this.#leftMs -= spentMs;
-      return;
-    }
+    if (screens === null) return;
     for (let step = 0; ; step += 1) {
-      await this.#waitUntilStill(busy ? 0 : scrollPauseMs);
+      this.#leftMs = neverRests ? 0 : scrollPauseMs;
+      await this.#waitUntilStill();
       if ((await tab.call(scrollDown)) === null) break;
       this.gaveUp = step >= screens + maxAddedScreens;
       if (this.gaveUp) break;
     }
     await tab.call(scrollToTop);
-    // What the last step started gets the whole time, unless the page has shown that it never rests.
-    if (busy) this.#leftMs = scrollPauseMs;
+    // What the last step started gets the whole time.
+    this.#leftMs = neverRests ? scrollPauseMs : settleLimitMs;
   }
 
-  /** Looks at least once. */
-  async #waitUntilStill(limitMs: number): Promise<Activity & { excusedMs: number }> {
+  /** Looks at least once, and then for as long as the allowance lasts. */
+  async #waitUntilStill(): Promise<Activity> {
     const { tab } = this;
-    const started = performance.now();
-    for (let excusedMs = 0; ; ) {
-      excusedMs += await this.#waitForAnswers();
-      const { requests } = tab;
+    for (;;) {
+      await this.#waitForAnswers();
+      const [{ requests }, started] = [tab, performance.now()];
       const polls = [await tab.call<Activity>(pollPage), ...(await tab.callInFrames<Activity>(pollFrame))];
       const now = performance.now();
+      this.#leftMs -= now - started;
       const busy =
         polls.some((poll) => poll.busy) ||
         tab.requests > requests ||
         tab.unanswered.length > 0 ||
         now - tab.scriptAnsweredAt < scriptStartMs;
-      if (!busy || now - started - excusedMs >= limitMs) {
-        return { busy, quietMs: Math.min(...polls.map((poll) => poll.quietMs)), excusedMs };
-      }
+      if (!busy || this.#leftMs <= 0) return { busy, quietMs: Math.min(...polls.map((poll) => poll.quietMs)) };
     }
   }
 
-  /** Resolves with how long it waited. */
-  async #waitForAnswers(): Promise<number> {
-    if (this.tab.unanswered.length === 0 || this.networkMs <= 0 || ++this.#excusedRounds > maxExcusedRounds) return 0;
+  async #waitForAnswers(): Promise<void> {
+    if (this.tab.unanswered.length === 0 || this.networkMs <= 0 || ++this.#excusedRounds > maxExcusedRounds) return;
     const started = performance.now();
     await Promise.race([this.tab.answered(), delay(this.networkMs)]);
-    const waitedMs = performance.now() - started;
-    this.networkMs -= waitedMs;
-    return waitedMs;
+    this.networkMs -= performance.now() - started;
   }
 }
