@@ -34,7 +34,7 @@ export function wirePdfTools(platform: Platform, settings: Settings, teardown: T
   });
   const runnerOf = (size: number): ToolRunner =>
     createToolRunner({
-      printHtml: (request, within) => renderer.render(request, within),
+      printHtml: renderer.renderToFile,
       scratchDir,
       concurrency: size,
       maxPages: limits.pages,

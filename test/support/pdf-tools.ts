@@ -13,7 +13,7 @@ export function setUpTools(settings: Partial<ToolRunnerSettings> = {}) {
   const renderer = createTestRenderer();
   const scratchDir = join(folder, 'scratch');
   const runner = createToolRunner({
-    printHtml: (request, limits) => renderer.render(request, limits),
+    printHtml: renderer.renderToFile,
     scratchDir,
     concurrency: 1,
     maxPages: 10_000,

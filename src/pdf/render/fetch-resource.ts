@@ -1,7 +1,7 @@
 import { setMaxListeners } from 'node:events';
 import { AddressRefusedError, describeFailure, type Outbound } from '../../platform/outbound/index.js';
-import { createTurns } from '../../platform/turns.js';
 import type { Answer, Fetched, ResourceRequest } from './messages.js';
+import { createTurns } from './turns.js';
 
 /** A resource was not loaded, for the reason in the message. */
 class ResourceError extends Error {}

@@ -3,18 +3,19 @@ import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { WorkError } from '../../platform/work-error.js';
 import type { RenderOptions } from '../render/render-options.js';
-import type { ToolInput, ToolInputs, ToolOutput } from '../tool.js';
+import type { ToolContext, ToolInput, ToolInputs, ToolOutput } from '../tool.js';
 import { loadTool, type Tool } from './load-tool.js';
 import {
   type FromChild,
   fromFailure,
-  type Printed,
   type RunOutput,
   type Task,
   type TaskResult,
   type ToChild,
   toFailure,
 } from './messages.js';
+
+type Printed = Awaited<ReturnType<ToolContext['printHtml']>>;
 
 /** A small file can ask for far more: every part of a split repeats the fonts and images that it shares. */
 const maxOutputGiB = 4;
@@ -69,6 +70,6 @@ process.on('message', (message: ToChild) => {
   }
   const print = prints.get(message.id);
   prints.delete(message.id);
-  if (message.type === 'printed') print?.resolve(message.printed);
+  if (message.type === 'printed') print?.resolve({ ...message.printed, bytes: readFileSync(message.path) });
   else print?.reject(fromFailure(message.failure));
 });

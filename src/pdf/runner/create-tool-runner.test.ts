@@ -73,7 +73,7 @@ test('a small file that inflates past the memory limit fails alone', async () =>
 
 test('aborting ends waiting work, running work and its printing', async () => {
   const printing = new Promise((resolve) => {
-    onPrint = (_, { signal }) => new Promise(() => resolve(signal));
+    onPrint = (_request, _path, { signal }) => new Promise(() => resolve(signal));
   });
   const [running, waiting] = [new AbortController(), new AbortController()];
   const first = tools.run('watermark', [file], { text: 'a' }, { signal: running.signal }).catch((reason) => reason);

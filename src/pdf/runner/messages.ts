@@ -1,6 +1,7 @@
 import { WorkError } from '../../platform/work-error.js';
+import type { Printed } from '../render/messages.js';
 import type { RenderRequest } from '../render/render-options.js';
-import type { PdfFacts, ToolContext, ToolInput, ToolOutput } from '../tool.js';
+import type { PdfFacts, ToolInput, ToolOutput } from '../tool.js';
 import type { Operation } from './operations.js';
 
 export interface RunInput extends Omit<ToolInput, 'bytes'> {
@@ -28,8 +29,6 @@ export interface TaskResult {
   data: PdfFacts | undefined;
 }
 
-export type Printed = Awaited<ReturnType<ToolContext['printHtml']>>;
-
 /** An error between processes. Without a code it is a fault of ours, and the message is for the log alone. */
 interface Failure {
   code?: string;
@@ -38,7 +37,7 @@ interface Failure {
 
 export type ToChild =
   | { type: 'run'; task: Task }
-  | { type: 'printed'; id: number; printed: Printed }
+  | { type: 'printed'; id: number; printed: Printed; path: string }
   | { type: 'print_failed'; id: number; failure: Failure };
 
 export type TaskEnd =

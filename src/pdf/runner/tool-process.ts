@@ -1,11 +1,16 @@
+import { randomUUID } from 'node:crypto';
+import { join } from 'node:path';
 import { SupervisedProcess, withinTime } from '../../platform/processes/index.js';
 import type { TimeLimit } from '../../platform/time-limit.js';
 import { WorkError } from '../../platform/work-error.js';
+import type { Printed } from '../render/messages.js';
 import type { RenderRequest } from '../render/render-options.js';
-import { type FromChild, type Printed, type Task, type TaskEnd, type ToChild, toFailure } from './messages.js';
+import { type FromChild, type Task, type TaskEnd, type ToChild, toFailure } from './messages.js';
 
+/** Writes the PDF to `path`, so that its bytes never pass through the server. */
 export type PrintHtml = (
   request: RenderRequest,
+  path: string,
   limits: { signal: AbortSignal; timeoutMs: number },
 ) => Promise<Printed>;
 
@@ -41,7 +46,7 @@ export class ToolProcess extends SupervisedProcess {
       for await (const message of this.messages<FromChild>(signal)) {
         if (message.type === 'restart_time_limit') restartTime();
         else if (message.type !== 'print') return message;
-        else void this.answerPrint(message.id, () => printHtml(message.request, { signal, timeoutMs }));
+        else void this.answerPrint(message.id, task, (path) => printHtml(message.request, path, { signal, timeoutMs }));
       }
       throw this.explainFault(task, this.output || `The tool process ended with ${await this.ended}`);
     });
@@ -51,9 +56,10 @@ export class ToolProcess extends SupervisedProcess {
     return end;
   }
 
-  private async answerPrint(id: number, print: () => Promise<Printed>): Promise<void> {
+  private async answerPrint(id: number, { folder }: Task, print: (path: string) => Promise<Printed>): Promise<void> {
+    const path = join(folder, randomUUID());
     try {
-      this.send({ type: 'printed', id, printed: await print() } satisfies ToChild);
+      this.send({ type: 'printed', id, path, printed: await print(path) } satisfies ToChild);
     } catch (error) {
       this.send({ type: 'print_failed', id, failure: toFailure(error) } satisfies ToChild);
     }

@@ -11,6 +11,8 @@ const maxExcusedRounds = 20;
 const scriptStartMs = 100;
 /** How long a page that never rests is given to react to one step of scrolling. */
 const scrollPauseMs = 400;
+/** After this long, scrolling goes on without pauses, so that a long page does not use up the job's time. */
+const pausesEndMs = 15_000;
 /** How far scrolling follows a page that grows as it is scrolled. */
 const maxAddedScreens = 50;
 /** A page that has been quiet for this long when the time is up was only waiting for a timer that does nothing. */
@@ -61,12 +63,18 @@ export class ScriptSettler {
     const neverRests = (await this.#waitUntilStill()).busy;
     const screens = await tab.call<number | null>(scrollDown);
     if (screens === null) return;
+    const started = performance.now();
     for (let step = 0; ; step += 1) {
-      this.#leftMs = neverRests ? 0 : scrollPauseMs;
-      await this.#waitUntilStill();
+      const scrolledMs = performance.now() - started;
+      const hurries = scrolledMs > pausesEndMs;
+      this.#leftMs = neverRests || hurries ? 0 : scrollPauseMs;
+      const { busy, quietMs } = await this.#waitUntilStill();
+      // Scrolling changes this page, and it is not given the time to do so.
+      this.gaveUp ||= hurries && busy && quietMs < scrolledMs;
       if ((await tab.call(scrollDown)) === null) break;
-      this.gaveUp = step >= screens + maxAddedScreens;
-      if (this.gaveUp) break;
+      if (step < screens + maxAddedScreens) continue;
+      this.gaveUp = true;
+      break;
     }
     await tab.call(scrollToTop);
     // What the last step started gets the whole time.
