@@ -70,8 +70,9 @@ export function createPainter(
     // Where all content must have tags, those of the picture speak for the words that OCR found in it.
     else if (document.claims.some(needsTags)) drawing = `/Artifact BMC\n${drawing}EMC\n`;
     const { unclosed, unopened, deepest } = nestingOf(page);
-    if (unopened + 1 + deepest > maxNesting) {
-      const reason = 'a page nests its drawing as deeply as it allows, and drawing over it takes one more level.';
+    // OCR takes a second level where it goes on to straighten the page.
+    if (unopened + deepest + (kind === 'watermark' ? 1 : 2) > maxNesting) {
+      const reason = 'a page nests its drawing too deeply to be drawn over within its limit.';
       withdrawClaims(document, ({ standard, part }) => standard === 'PDF/A' && part !== '4', reason);
     }
     const [before, after] = [snippet('q\n'.repeat(unopened + 1)), snippet(`\n${'Q\n'.repeat(unclosed + 1)}${drawing}`)];
