@@ -216,6 +216,13 @@ describe('scripts', () => {
     expect(await textOf({ html })).toMatch(/fetched\s+framed/);
   });
 
+  test('a WebSocket, which cannot work, is named in a warning', async () => {
+    const html = `<body><script>new WebSocket('${site.url}/live').onerror = () => { document.body.id = 'failed' }</script>`;
+    expect((await render({ html, wait_for: '#failed' })).warnings).toEqual([
+      expect.stringMatching(/\/live .* fetch\(\)/),
+    ]);
+  });
+
   test('wait_for waits for a selector or a time, and refuses a selector that is none', async () => {
     const html = '<script>setTimeout(() => { document.body.innerHTML = "<p id=late>late" }, 300)</script>early';
     expect([await textOf({ html, wait_for: '#late' }), await textOf({ html, wait_for: 400 })]).toEqual([

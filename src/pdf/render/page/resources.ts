@@ -131,6 +131,8 @@ export class Resources {
   }
 
   readBrowserError(text: string): void {
+    const socket = /^WebSocket connection to '([^']+)' failed/.exec(text)?.[1];
+    if (socket) this.problems.notLoaded(socket, 'a page can open no WebSocket. Have it use fetch()', 'WebSocket');
     for (const [pattern, reason] of refusals) {
       const url = pattern.exec(text)?.[1];
       // The message does not say what it was for, and a font may have another source.
