@@ -15,7 +15,7 @@ export async function withPdfRunner(measure) {
   const limits = { timeoutMs: 120_000 };
   const printHtml = (html) => renderer.render({ html }, limits);
   const runner = createToolRunner({
-    printHtml,
+    printHtml: renderer.renderToFile,
     scratchDir: folder,
     concurrency: 1,
     maxPages: 10_000,

@@ -3,7 +3,7 @@ import { systemClock } from '../platform/clock.js';
 import { createLog } from '../platform/log.js';
 import { readSettings } from './settings.js';
 import type { App } from './start-app.js';
-import { startWhenThereIsRoom } from './start-when-there-is-room.js';
+import { startWhenStorageAllows } from './start-when-storage-allows.js';
 
 /** Runs the server until a signal stops it. */
 export async function serve({ role }: { role?: string } = {}): Promise<void> {
@@ -11,7 +11,7 @@ export async function serve({ role }: { role?: string } = {}): Promise<void> {
   // Where the log is a file on a full disk, its lines are lost, and the server goes on.
   process.stdout.on('error', () => {});
   const log = await createLog(settings.logLevel);
-  const app = await startWhenThereIsRoom(settings, { clock: systemClock, log });
+  const app = await startWhenStorageAllows(settings, { clock: systemClock, log });
 
   let signalledAt: number | undefined;
   const onSignal = (signal: string): void => {

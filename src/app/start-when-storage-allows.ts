@@ -1,7 +1,9 @@
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { SECOND } from '../platform/clock.js';
+import { isStorageFailure } from '../platform/database/index.js';
 import { isDiskFull } from '../platform/is-disk-full.js';
+import { StartError } from '../platform/start-error.js';
 import type { Surroundings } from './open-platform.js';
 import type { Settings } from './settings.js';
 import { type App, startApp } from './start-app.js';
@@ -13,17 +15,24 @@ const problem = JSON.stringify({
   title: 'Service Unavailable',
   status: 503,
   code: 'storage_unavailable',
-  detail: 'The disk is full. Send it again shortly, with the same Idempotency-Key.',
+  detail: 'The disk is full, or the database is away. Send it again shortly, with the same Idempotency-Key.',
 });
 
-/** A start writes. On a full disk it waits rather than exits, since a supervisor soon gives up on a server that exits. */
-export async function startWhenThereIsRoom(settings: Settings, surroundings: Surroundings): Promise<App> {
+/**
+ * A start writes. When the disk is full, or the database goes away part of the way through, it waits rather than exits,
+ * since a supervisor soon gives up on a server that exits. A database that was never reached may be a wrong setting.
+ */
+export async function startWhenStorageAllows(settings: Settings, surroundings: Surroundings): Promise<App> {
   for (let tries = 1; ; tries += 1) {
     try {
       return await startApp(settings, surroundings);
     } catch (error) {
-      if (!isDiskFull(error)) throw error;
-      if (tries === 1) surroundings.log.error({ err: error }, 'The disk is full; will start when there is room');
+      const wasReached = tries > 1 || !(error instanceof StartError);
+      if (!isDiskFull(error) && !(wasReached && isStorageFailure(error))) throw error;
+      const message = isDiskFull(error)
+        ? 'The disk is full; will start when there is room'
+        : 'The database went away; will start when it is back';
+      if (tries === 1) surroundings.log.error({ err: error }, message);
       await refuseForAWhile(settings, surroundings);
     }
   }
