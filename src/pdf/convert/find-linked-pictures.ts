@@ -49,7 +49,43 @@ function inFields(bytes: Uint8Array): string[] {
   return [...fields].map(([, address = '']) => address);
 }
 
+/** The properties that name a shape's picture and the one that fills it. The next property holds the flags of each. */
+const pictureNames = [0x105, 0x187];
+const linkedAndNotSaved = 0x0c;
+
+/**
+ * Excel, PowerPoint and Word 97 describe each shape in one record of type F00B ([MS-ODRAW] 2.2.9): a list of properties,
+ * and after it the data of those whose value is only a length.
+ */
+function linkOfShape(file: Buffer, start: number): string[] {
+  const [head, end] = [file.readUInt16LE(start), start + 8 + file.readUInt32LE(start + 4)];
+  const listEnd = start + 8 + 6 * (head >> 4);
+  if ((head & 0xf) !== 3 || head >> 4 > 200 || listEnd > end || end > file.length) return [];
+  const properties = new Map<number, { value: number; data: number }>();
+  let data = listEnd;
+  for (let at = start + 8; at < listEnd; at += 6) {
+    const [id, value] = [file.readUInt16LE(at), file.readUInt32LE(at + 2)];
+    properties.set(id & 0x3fff, { value, data });
+    if (id & 0x8000) data += value;
+  }
+  // Other bytes can look like the head of a record, but their lengths do not add up.
+  if (data !== end) return [];
+  return pictureNames.flatMap((id) => {
+    const [name, flags = 0] = [properties.get(id), properties.get(id + 1)?.value];
+    if (!name || (flags & linkedAndNotSaved) !== linkedAndNotSaved) return [];
+    return file.toString('utf16le', name.data, name.data + Math.min(1000, name.value)).replaceAll('\0', '');
+  });
+}
+
+function inShapes(bytes: Uint8Array): string[] {
+  const [file, type] = [Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length), Buffer.of(0x0b, 0xf0)];
+  const links: string[] = [];
+  for (let at = file.indexOf(type, 2); at > 0 && at + 6 <= file.length; at = file.indexOf(type, at + 2))
+    links.push(...linkOfShape(file, at - 2));
+  return links;
+}
+
 /** The addresses of the pictures that a document links to and does not hold. None is loaded, so each leaves a gap. */
 export function findLinkedPictures(bytes: Uint8Array, parts: OfficeParts): string[] {
-  return parts.size > 0 ? [...inOpenXml(parts), ...inOpenDocument(parts)] : inFields(bytes);
+  return parts.size > 0 ? [...inOpenXml(parts), ...inOpenDocument(parts)] : [...inFields(bytes), ...inShapes(bytes)];
 }

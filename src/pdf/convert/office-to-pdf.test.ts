@@ -150,6 +150,28 @@ describe.skipIf(!findOffice())('with LibreOffice', async () => {
     await expect(toPdf('linked.doc', doc)).rejects.toMatchObject({ code: 'resource_failed' });
   });
 
+  test.each([
+    ['ppt', 'odp', 'presentation', (frame) => `<draw:page>${frame}</draw:page>`],
+    ['xls', 'ods', 'spreadsheet', (frame) => `<table:table><table:shapes>${frame}</table:shapes></table:table>`],
+  ])(
+    'names the picture that a file of type %s links to, and takes one that it holds',
+    async (type, from, kind, body) => {
+      const holding = (image) =>
+        openDocument(kind, body(`<draw:frame svg:width="3cm" svg:height="3cm">${image}</draw:frame>`));
+      const [linked, saved] = await plainOffice(type, {
+        [`linked.${from}`]: await holding(`<draw:image xlink:href="${places[1]}/secret.png"/>`),
+        [`saved.${from}`]: await holding(
+          `<draw:image><office:binary-data>${picture.toString('base64')}</office:binary-data></draw:image>`,
+        ),
+      });
+      await expect(toPdf(`a.${type}`, linked)).rejects.toMatchObject({
+        code: 'resource_failed',
+        message: expect.stringContaining('secret.png. Embed it'),
+      });
+      expect(holdsPicture(await toPdf(`a.${type}`, saved))).toBe(true);
+    },
+  );
+
   test('converts slides and sheets', async () => {
     const slide =
       '<draw:page><draw:frame svg:x="1cm" svg:y="1cm" svg:width="9cm" svg:height="3cm"><draw:text-box><text:p>Agenda</text:p></draw:text-box></draw:frame></draw:page>';

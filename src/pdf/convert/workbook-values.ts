@@ -29,7 +29,10 @@ export function needsRecalculation(parts: OfficeParts): boolean {
 
 /** Says where the printed workbook shows a sign in the place of a value, unless the file was saved with that sign. */
 export function findLostValue(pdf: ToolInput, parts: OfficeParts, maxPages: number): Promise<string | undefined> {
-  const isSaved = (sign: string): boolean => [...parts.values()].some((xml) => xml.includes(`>${sign}<`));
+  const isSaved = (sign: string): boolean => {
+    const inText = new RegExp(`>(?:[^<>]*\\s)?${sign.replace('?', '\\?')}[\\s<]`);
+    return [...parts.values()].some((xml) => inText.test(xml));
+  };
   const signs = new Map<string, number>();
   return withDocument(pdf, maxPages, (document) => {
     for (let number = 1; number <= document.pageCount; number++) {

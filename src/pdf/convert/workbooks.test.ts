@@ -77,6 +77,11 @@ describe.skipIf(!findOffice())('with LibreOffice', () => {
     ]);
   });
 
+  test('takes ### in a text for what was typed', async () => {
+    const typed = '<row r="1"><c r="A1" t="inlineStr"><is><t>### Notes</t></is></c></row>';
+    expect((await print('a.xlsx', workbook(typed))).text).toBe('### Notes');
+  });
+
   test('keeps the columns of a wide sheet on one page', async () => {
     const before = '<sheetPr><pageSetUpPr/></sheetPr>';
     expect(await print('a.xlsx', workbook(wide, { before }))).toMatchObject({
