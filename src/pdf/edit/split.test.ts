@@ -189,3 +189,23 @@ test('a range past the end is refused with the page count', async () => {
     message: 'options.ranges.1 asks for "2-9", but "file.pdf" has 3 pages. Name pages from 1 to 3.',
   });
 });
+
+test("no part has the editor's copy of the artwork, or the previews of pages in the metadata", async () => {
+  const xmp = `<x:xmpmeta xmlns:x="adobe:ns:meta/"><rdf:RDF xmlns:rdf="http://www.w3.org/1999/02/22-rdf-syntax-ns#">
+    <rdf:Description rdf:about="" xmlns:xmp="http://ns.adobe.com/xap/1.0/" xmlns:g="http://ns.adobe.com/xap/1.0/g/img/">
+    <xmp:CreatorTool>Drawing program</xmp:CreatorTool>
+    <xmp:Thumbnails><rdf:Alt><rdf:li g:image="secret-cover"/></rdf:Alt></xmp:Thumbnails>
+    <xmp:PageInfo><rdf:Seq><rdf:li g:image="secret-page"/></rdf:Seq></xmp:PageInfo>
+    </rdf:Description></rdf:RDF></x:xmpmeta>`;
+  const entries = '/PieceInfo<</Illustrator<</Private<</AIPrivateData1 @artwork>>>>>>';
+  const cards = buildPages(
+    ['one', 'two'].map((text) => ({ text, entries })),
+    {
+      catalog: '/Metadata @xmp',
+      objects: { artwork: pdfStream('secret-artboards'), xmp: pdfStream(xmp, '/Type/Metadata/Subtype/XML') },
+    },
+  );
+  const part = everythingIn((await run('split', [cards], { ranges: ['2'] })).outputs[0].bytes);
+  expect(part.match(/secret-\w+/g)).toBeNull();
+  expect(part).toContain('Drawing program');
+});

@@ -10,6 +10,7 @@ import { isTag } from '../document/tags.js';
 import { buildNameTree } from '../document/trees.js';
 import { writeDocument } from '../document/write-document.js';
 import { findClaim, isAccessibility, withdrawClaims } from '../standards/claims.js';
+import { findProperties, parseXmp, removeProperty, xmpStream, xmpText } from '../standards/xmp.js';
 import { createBookmarkSelector } from './select-bookmarks.js';
 import { selectFields } from './select-fields.js';
 import { createTagSelector } from './select-tags.js';
@@ -19,6 +20,14 @@ const sharedKeys = ['Lang', 'MarkInfo', 'ViewerPreferences', 'PageLayout', 'Outp
 function leadsOutOf(pages: Set<PdfDict>, annotation: PdfDict): boolean {
   const target = targetPage(annotation);
   return annotation.getName('Subtype')?.value === 'Link' && target !== undefined && !pages.has(target);
+}
+
+/** Layout programs put small pictures of the first pages, or of all, into the document's metadata. */
+function removePreviews(catalog: PdfDict): void {
+  const xmp = parseXmp(xmpText(catalog));
+  const previews = findProperties(xmp, /^http:\/\/ns\.adobe\.com\/xap\/1\.0\/(?:Thumbnails|PageInfo)$/);
+  for (const preview of previews) removeProperty(preview);
+  if (xmp && previews.length > 0) catalog.set('Metadata', xmpStream(xmp));
 }
 
 export interface Part {
@@ -47,8 +56,9 @@ export function createPartMaker(document: PdfDocument, withAttachments: boolean)
     const isInTagTree = owner === source.get('StructTreeRoot') || (isTag(owner) && owner.has('P'));
     if (isInTagTree || owner.getName('Type')?.value === 'Page') ownedByPages.add(owner);
   }
-  // Article threads and print records run through the whole document.
-  for (const page of document.pages) assign(page, { B: undefined, DPart: undefined });
+  // Article threads and print records run through the whole document, and an editor's private data is a copy of it.
+  for (const page of document.pages) assign(page, { B: undefined, DPart: undefined, PieceInfo: undefined });
+  removePreviews(source);
 
   function linksLeaving(pages: PdfDict[]): Set<PdfObject | undefined> {
     const pageSet = new Set(pages);
