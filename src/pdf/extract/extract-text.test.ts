@@ -142,3 +142,20 @@ test.each(['text', 'tables'])('%s fails at a scan, and does not give an empty re
   await expect(extract(inputs, { kind }, convertContext())).rejects.toMatchObject({ code: 'ocr_needed' });
   expect((await extract(inputs, { kind, strict: false }, convertContext())).warnings).toHaveLength(1);
 });
+
+test.each(['text', 'tables'])(
+  '%s fails at a scan with a footer of real text, but not at a chart or screenshot',
+  async (kind) => {
+    const page = await printHtml(`<p>${numbered('word', 90)}`);
+    const scan = judge('pdftoppm', page, (path) => ['-r', '100', '-png', path]).stdout.toString('base64');
+    const bars = Array.from({ length: 12 }, (_, at) => `<rect y=${30 * at} width=${600 - 30 * at} height=10 />`);
+    const pdf = await printHtml(`<style>@page { margin: 0 } div { break-after: page }</style>
+    <div>Figure 1<br><img width=60% src="data:image/png;base64,${scan}"></div>
+    <div><svg width=700 height=900>${bars.join('')}</svg></div>
+    <img width=92% src="data:image/png;base64,${scan}"><br>Scanned with a phone`);
+    const run = (options) => extract([file('a.pdf', pdf)], { kind, ...options }, convertContext());
+    expect((await run({ pages: '1-2' })).warnings).toEqual([expect.stringContaining('no text on page 2')]);
+    await expect(run()).rejects.toMatchObject({ code: 'ocr_needed', message: expect.stringMatching(/^Page 3 /) });
+    expect((await run({ pages: '3', strict: false })).warnings).toEqual([expect.stringContaining('"ocr"')]);
+  },
+);

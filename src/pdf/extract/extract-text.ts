@@ -3,7 +3,7 @@ import { readWords } from '../pdfium/read-words.js';
 import type { OpenDocument } from '../pdfium/with-document.js';
 import { withPage } from '../pdfium/with-page.js';
 import type { ToolOutput, ToolResult } from '../tool.js';
-import { checkPagesWithoutText } from './check-pages-without-text.js';
+import { checkForScans } from './check-for-scans.js';
 import { pageText } from './page-text.js';
 
 /** A form feed ends each page, as it does for `pdftotext` and printers. */
@@ -22,9 +22,9 @@ export async function extractText(
     flattenPage(document, number);
     return withPage(document, number, (page) => pageText(readWords(page).words));
   });
-  const empty = pages.filter((_, index) => !texts[index]);
+  const letters = new Map(pages.map((number, index) => [number, texts[index]?.length ?? 0]));
   return {
     outputs: [textFile(stem, texts)],
-    warnings: await checkPagesWithoutText(document, { pages: empty, among: pages.length }, strict),
+    warnings: await checkForScans(document, letters, strict),
   };
 }

@@ -29,7 +29,7 @@ export function wordsOf(paragraphs: Paragraph[]): string {
   return paragraphs.flatMap((lines) => lines.flatMap(({ words }) => words.map(({ text }) => text))).join(' ');
 }
 
-function widen({ left, top, right, bottom }: Box, by: number): Box {
+export function widen({ left, top, right, bottom }: Box, by: number): Box {
   return { left: left - by, top: top - by, right: right + by, bottom: bottom + by };
 }
 

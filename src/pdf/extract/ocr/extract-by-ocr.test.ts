@@ -173,6 +173,44 @@ test.each([
   expect(error.message).toMatch(remedy);
 });
 
+const withMark = (mark) =>
+  scanOf(`<style>@page { size: 400pt 260pt }</style>${sentence} ${sentence}${mark}<p>${sentence}`);
+
+test.each([
+  ['is smudged', '<p style="filter: blur(2.2px)">The total that is due comes to 4,250 euros and no more.</p>'],
+  ['is in another script', `<p>${russian.slice(0, 44)}</p>`],
+])('fails at one line that %s, and keeps the others when it is not strict', async (_, line) => {
+  const [page, options] = [withMark(line), { languages: ['eng'] }];
+  const message = expect.stringMatching(/^A line on page 1 /);
+  await expect(ocr([page], options)).rejects.toMatchObject({ code: 'unreadable_scan', message });
+  const { text, warnings } = await ocr([page], { ...options, strict: false });
+  expect([flat(text), warnings]).toEqual([Array(3).fill(sentence).join(' '), [message]]);
+});
+
+test.each(['#808080; padding: 8pt 4pt 30pt', '#999; padding: 22pt 4pt 2pt', '#aaa; padding: 22pt 4pt 8pt'])(
+  'reads the whole of a line on a banner of %s',
+  async (style) => {
+    const motto = 'The Harbour Authority of the Northern Isles';
+    const banner = `<div style="background: ${style}; font: 10pt sans-serif">${motto}</div>`;
+    const { text } = await ocr([
+      scanOf(`<style>@page { size: 400pt 260pt }</style>${banner}<p>${sentence} ${sentence}`),
+    ]);
+    expect(flat(text)).toBe(`${motto} ${sentence} ${sentence}`);
+  },
+);
+
+test('reads a slanted stamp, and takes a signature, a rule and a shaded bar for no writing', async () => {
+  const stamp =
+    '<p style="margin: 30pt 90pt; width: 125pt; rotate: -18deg; border: solid; font: bold 20pt sans-serif; color: #b22; padding: 4pt">REJECTED</p>';
+  const signature =
+    '<svg height=70><path d="M9 60c20-60 35-50 20 0s30-40 35-14 14-28 24-4 14-20 20 0 20-55 24-14 50 10 70-9" fill="none" stroke="navy" stroke-width="2"/></svg>';
+  const bar = '<hr><div style="height: 12pt; background: #777"></div>';
+  const { text, pdf } = await ocr([withMark(stamp), withMark(signature + bar)], { languages: ['eng'] });
+  expect(flat(text.split('\f')[0])).toBe(`${sentence} ${sentence} ${sentence} REJECTED`);
+  const [left, top] = boxOf('REJECTED', pdf);
+  expect([left > 95 && left < 135, top > 90 && top < 135]).toEqual([true, true]);
+});
+
 test('goes on without the text of an unreadable page when it is not strict', async () => {
   const { text, warnings } = await ocr([blurred(), scan], { strict: false });
   expect([flat(text), warnings]).toEqual([sentence, [expect.stringMatching(/^Page 1 .* could not be read/)]]);

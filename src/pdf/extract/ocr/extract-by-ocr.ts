@@ -12,6 +12,7 @@ import { readWords } from '../../pdfium/read-words.js';
 import type { OpenDocument } from '../../pdfium/with-document.js';
 import { type OpenPage, withPage } from '../../pdfium/with-page.js';
 import type { ToolContext, ToolInput, ToolResult } from '../../tool.js';
+import { fullText } from '../check-for-scans.js';
 import { textFile } from '../extract-text.js';
 import type { ExtractOptions } from '../options.js';
 import { pageText } from '../page-text.js';
@@ -21,9 +22,6 @@ import { defaultLanguages, modelAdvice } from './installed-models.js';
 import { type Reading, recognisePage } from './recognise-page.js';
 import { straightenPage } from './straighten-page.js';
 import { textLayer } from './text-layer.js';
-
-/** More letters than a stamp or a fax header has. A page with this much text of its own is no scan. */
-const fullText = 200;
 
 function unreadable(subject: string, languages: string[], foreign?: string): WorkError {
   const message = foreign
@@ -82,8 +80,10 @@ export async function extractByOcr(
       }
       const subject = `Page ${number} of "${input.name}"`;
       const reading = await recognisePage(reader, choice, document, number);
-      const { outcome, lost, foreign } = reading;
-      const failure = outcome === 'unreadable' && own.length < fullText && unreadable(subject, languages, foreign);
+      const { outcome, unread, foreign } = reading;
+      const failed =
+        outcome === 'unreadable' ? subject : unread === 'line' && `A line on page ${number} of "${input.name}"`;
+      const failure = failed && own.length < fullText && unreadable(failed, languages, foreign);
       if (failure && strict) throw failure;
       const target = searchable.pages[number - 1] as PdfDict;
       const text =
@@ -92,8 +92,8 @@ export async function extractByOcr(
       hasPictures ||= outcome === 'picture';
       if (failure) warnings.push(failure.message);
       else if (!text) warnings.push(`No text was found on page ${number} of "${input.name}".`);
-      else if (lost > 0 || outcome === 'unreadable') {
-        warnings.push(`${subject} has writing that could not be read, such as a stamp or handwriting. It is left out.`);
+      else if (unread || outcome === 'unreadable') {
+        warnings.push(`${subject} has marks, such as a signature, a stamp or a picture, whose text may be missing.`);
       }
     }
   } finally {

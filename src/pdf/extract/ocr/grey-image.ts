@@ -57,6 +57,21 @@ export async function redraw(image: GreyImage, change: (source: Sharp) => Sharp)
   return { ...image, pixels: data, width: info.width, height: info.height };
 }
 
+/** Gives each pixel the tone that `pick` chooses among those within six of it. */
+function spread(image: GreyImage, pick: (a: number, b: number) => number): GreyImage {
+  const { pixels, width } = image;
+  const picked = pixels.map((own, at) => {
+    const [x, y] = [at % width, Math.floor(at / width)];
+    const { left, top, right, bottom } = clip(image, { left: x - 6, top: y - 6, right: x + 7, bottom: y + 7 });
+    let tone = own;
+    for (let row = top; row < bottom; row++) {
+      for (let column = left; column < right; column++) tone = pick(tone, pixels[row * width + column] ?? own);
+    }
+    return tone;
+  });
+  return { ...image, pixels: Buffer.from(picked) };
+}
+
 /** Takes the shadows off a photographed page. Tesseract has one threshold for a page, and loses what lies in them. */
 export async function evenLight(image: GreyImage): Promise<GreyImage> {
   const { pixels, width, height, dpi, paper } = image;
@@ -64,18 +79,10 @@ export async function evenLight(image: GreyImage): Promise<GreyImage> {
   const [across, down] = [width, height].map((side) => Math.ceil((side * 24) / dpi));
   const small = await redraw(image, (source) => source.resize(across, down, { fit: 'fill' }));
   // The paper at a place is the lightest tone within a quarter of an inch, which reaches over a dark table head.
-  const lightest = small.pixels.map((_, at) => {
-    const [x, y] = [at % small.width, Math.floor(at / small.width)];
-    const { left, top, right, bottom } = clip(small, { left: x - 6, top: y - 6, right: x + 7, bottom: y + 7 });
-    let most = 0;
-    for (let row = top; row < bottom; row++) {
-      for (let column = left; column < right; column++)
-        most = Math.max(most, small.pixels[row * small.width + column] ?? 0);
-    }
-    return most;
-  });
+  // Taking the darkest of those in turn brings a shadow or a shaded box back to its full size.
+  const lightest = spread(spread(small, Math.max), Math.min).pixels;
   if (lightest.every((tone) => tone > 230)) return image;
-  const light = await redraw({ ...small, pixels: Buffer.from(lightest) }, (source) =>
+  const light = await redraw({ ...small, pixels: lightest }, (source) =>
     source.resize(width, height, { fit: 'fill', kernel: 'linear' }),
   );
   const even = Buffer.allocUnsafe(pixels.length);

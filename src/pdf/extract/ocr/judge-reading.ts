@@ -9,6 +9,8 @@ export interface Verdict {
   share: number;
   /** How many lines of writing were left out. Specks, rules and the grain of a photograph do not count. */
   lost: number;
+  /** Whether one of those has more words than a signature. */
+  lacksSentence: boolean;
 }
 
 const confident = 70;
@@ -36,5 +38,6 @@ export function judgeReading(read: Paragraph[]): Verdict {
   const kept = paragraphs.flat().flatMap(({ words }) => words);
   const sure = letters(kept.filter(({ confidence }) => confidence >= confident));
   const all = letters([...kept, ...lost.flatMap(({ words }) => words)]);
-  return { paragraphs, sure, share: all && sure / all, lost: lost.length };
+  const lacksSentence = lost.some(({ words }) => words.length >= 4 && letters(words) >= 24);
+  return { paragraphs, sure, share: all && sure / all, lost: lost.length, lacksSentence };
 }

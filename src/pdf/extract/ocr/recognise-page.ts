@@ -1,18 +1,17 @@
 import { type Matrix, multiply } from '../../edit/document/page-geometry.js';
-import { drawPage } from '../../pdfium/draw-page.js';
 import { type Frame, invert, pageFrame, transform } from '../../pdfium/page-frame.js';
-import { readWords } from '../../pdfium/read-words.js';
 import type { OpenDocument } from '../../pdfium/with-document.js';
-import { type OpenPage, withPage } from '../../pdfium/with-page.js';
-import { slanted, type Word } from '../../pdfium/word.js';
-import { heightOf } from '../geometry.js';
+import { withPage } from '../../pdfium/with-page.js';
+import type { Word } from '../../pdfium/word.js';
 import { type ModelChoice, readInOwnLanguages, restoreForeignAccents, wordsOf } from './choose-models.js';
 import type { Paragraph, Reader, ReadLine } from './create-reader.js';
+import { drawScan } from './draw-scan.js';
 import { eraseRules } from './erase-rules.js';
-import { erase, evenLight, type GreyImage, rotate, toGrey } from './grey-image.js';
+import { evenLight, type GreyImage, rotate } from './grey-image.js';
 import { guessableLanguages, guessLanguage } from './guess-language.js';
 import { judgeReading, type Verdict } from './judge-reading.js';
 import { type Ink, surveyInk } from './survey-ink.js';
+import { readSkippedLines, withoutLines } from './unread-ink.js';
 
 export interface SeenWord extends Word {
   /** The height of the baseline under this word, and its slope. Its box is that of its line made level. */
@@ -27,8 +26,8 @@ export interface Reading {
   foreign?: string;
   text: string;
   words: SeenWord[];
-  /** The lines of writing that could not be read, on a page that otherwise could. */
-  lost: number;
+  /** What a page that was read has besides: a `line` of writing, or `marks` such as a signature or a logo. */
+  unread?: 'line' | 'marks' | undefined;
   /** Where the words are level: after `turns` quarter turns clockwise, and back by the skew of the `ink`. */
   frame: Frame;
   turns: number;
@@ -45,19 +44,8 @@ const slightSkew = 0.4;
 const readable = 0.75;
 /** Two or three doubtful words do not condemn a short page. */
 const fewLetters = 24;
-
-/** The page without the text that it already has, which is exact and needs no reading. */
-function drawScan(page: OpenPage): GreyImage {
-  const fitting = 72 * Math.sqrt(maxPixels / (page.width * page.height));
-  const image = toGrey(drawPage(page, { dpi: Math.min(dpi, fitting) }));
-  const scale = image.width / page.width;
-  for (const word of readWords(page, 0).words.filter(({ turns }) => turns !== slanted)) {
-    const margin = word.turns ? 0 : 0.12 * heightOf(word);
-    const [left, top] = [(word.left - margin) * scale, (word.top - margin) * scale];
-    erase(image, { left, top, right: (word.right + margin) * scale, bottom: (word.bottom + margin) * scale });
-  }
-  return image;
-}
+/** In square points of ink: about that of a word in a stamp. */
+const smallestMark = 300;
 
 /** The frame of an image that shows `shown` turned clockwise about its centre, at `scale` points to a pixel. */
 function turnedFrame(shown: Frame, image: GreyImage, degrees: number, scale: number): Frame {
@@ -121,17 +109,45 @@ async function findUpright(reader: Reader, scan: GreyImage, ink: Ink, models: st
   return best;
 }
 
+/** A stamp lies at an angle of its own. Its words are given level, each at its place in `frame`. */
+async function readStamp(
+  reader: Reader,
+  rest: GreyImage,
+  skew: number,
+  models: string,
+  frame: Frame,
+): Promise<{ text: string; words: Omit<SeenWord, 'order'>[] }> {
+  const scale = frame.width / rest.width;
+  const level = await rotate(rest, -skew);
+  const back = multiply(turnedFrame(frame, level, -skew, scale).toPage, frame.fromPage);
+  const lines = (await reader.read(level, models))
+    .flat()
+    .filter((line) => line.words.every(({ confidence }) => confidence >= 80) && /\S{4}/.test(wordsOf([[line]])));
+  const words = lines
+    .flatMap((line) => seenWords(line, scale))
+    .map((word) => {
+      const [x, y] = [(word.left + word.right) / 2, word.baseline];
+      const [toX, toY] = transform(back, x, y);
+      const [left, right] = [word.left + toX - x, word.right + toX - x];
+      return { ...word, left, right, top: word.top + toY - y, bottom: word.bottom + toY - y, baseline: toY };
+    });
+  return { text: textOf([lines]), words };
+}
+
 export async function recognisePage(
   reader: Reader,
   choice: ModelChoice,
   document: OpenDocument,
   number: number,
 ): Promise<Reading> {
-  const { drawn, shown } = withPage(document, number, (page) => ({ drawn: drawScan(page), shown: pageFrame(page, 0) }));
+  const { drawn, shown } = withPage(document, number, (page) => ({
+    drawn: drawScan(page, dpi, maxPixels),
+    shown: pageFrame(page, 0),
+  }));
   const scan = await evenLight(drawn);
   const ink = await surveyInk(drawn);
   if (Math.abs(ink.skew) < slightSkew) ink.skew = 0;
-  const nothing = { text: '', words: [], lost: 0, frame: shown, turns: 0, ink };
+  const nothing = { text: '', words: [], frame: shown, turns: 0, ink };
   if (ink.spots.length === 0) return { ...nothing, outcome: 'blank' };
 
   const { turns, image, read } = await findUpright(reader, scan, ink, choice.current);
@@ -142,17 +158,27 @@ export async function recognisePage(
 
   const paragraphs = await readInOwnLanguages(reader, image, read, choice);
   if (judgeReading(paragraphs).share > readable / 2) await restoreForeignAccents(reader, image, paragraphs, choice);
-  const { paragraphs: kept, share, sure, lost } = judgeReading(paragraphs);
+  const { paragraphs: kept, share, sure, lost, lacksSentence } = judgeReading(paragraphs);
   const isReadable = share >= readable || (share >= 0.6 && sure / share - sure <= fewLetters);
   if (!isReadable || (sure < 20 && ink.hasRows && kept.flat().length < 3)) {
     if (ink.hasRows || lost > 1 || sure > 40) return { ...nothing, outcome: 'unreadable' };
     return { ...nothing, outcome: ink.isBlank ? 'blank' : 'picture' };
   }
   const scale = shown.width / scan.width;
-  const words = kept
-    .flat()
-    .flatMap((line) => seenWords(line, scale))
-    .map((word, order) => ({ ...word, order }));
   const frame = turnedFrame(shown, image, 90 * turns - ink.skew, scale);
-  return { outcome: 'read', text: textOf(kept), words, lost, frame, turns, ink };
+  const rest = withoutLines(image, kept);
+  const { strokes, skew } = await surveyInk(rest);
+  const isComplete = !lacksSentence && (await readSkippedLines(reader, rest, strokes, choice.current, kept));
+  const hasMarks = lost > 0 || strokes.length >= smallestMark;
+  const stamp = hasMarks && Math.abs(skew) > 2 ? await readStamp(reader, rest, skew, choice.current, frame) : undefined;
+  const words = [...kept.flat().flatMap((line) => seenWords(line, scale)), ...(stamp?.words ?? [])];
+  return {
+    outcome: 'read',
+    text: [textOf(kept), stamp?.text].filter(Boolean).join('\n\n'),
+    words: words.map((word, order) => ({ ...word, order })),
+    unread: !isComplete ? 'line' : hasMarks ? 'marks' : undefined,
+    frame,
+    turns,
+    ink,
+  };
 }

@@ -5,6 +5,8 @@ import { darkestPaper, type GreyImage, redraw } from './grey-image.js';
 export interface Ink {
   /** Each dark spot, in points from the centre of the page. */
   spots: Point[];
+  /** The spots that may be part of a letter. */
+  strokes: Point[];
   /** Whether it has no more than dust. */
   isBlank: boolean;
   /** Whether its lines run down the page. */
@@ -34,18 +36,28 @@ function isEdge({ pixels, width }: GreyImage, at: number): boolean {
   });
 }
 
-async function findSpots(image: GreyImage): Promise<Point[]> {
+/** A chart's bar or a ruled line keeps one tone for longer than any letter does. */
+function isFlat({ pixels, width }: GreyImage, at: number): boolean {
+  return [1, -1, width, -width].some((step) => {
+    for (let by = 1; by <= 24; by++) if (Math.abs((pixels[at + by * step] ?? -9) - (pixels[at] ?? 0)) > 1) return false;
+    return true;
+  });
+}
+
+async function findSpots(image: GreyImage): Promise<Pick<Ink, 'spots' | 'strokes'>> {
   const width = Math.ceil((image.width * 72) / image.dpi);
   const height = Math.ceil((image.height * 72) / image.dpi);
   const small = await redraw(image, (source) => source.resize(width, height, { fit: 'fill' }));
   const around = await redraw(small, (source) => source.blur(5));
-  const spots: Point[] = [];
+  const [spots, strokes]: [Point[], Point[]] = [[], []];
   for (let at = 0; at < small.pixels.length; at++) {
     const isDark = (small.pixels[at] ?? 0) < (around.pixels[at] ?? 0) - contrast;
-    const isInk = isDark && !isEdge(small, at);
-    if (isInk) spots.push([(at % width) - (width >> 1), Math.floor(at / width) - (height >> 1)]);
+    if (!isDark || isEdge(small, at)) continue;
+    const spot: Point = [(at % width) - (width >> 1), Math.floor(at / width) - (height >> 1)];
+    spots.push(spot);
+    if (!isFlat(small, at)) strokes.push(spot);
   }
-  return spots;
+  return { spots, strokes };
 }
 
 /** How many spots lie in each row, one point high, that runs at an angle. */
@@ -114,7 +126,7 @@ function formsLines(rows: Float32Array): boolean {
 }
 
 export async function surveyInk(image: GreyImage): Promise<Ink> {
-  const spots = await findSpots(image);
+  const { spots, strokes } = await findSpots(image);
   const stride = Math.ceil(spots.length / mostSpots);
   const sample = spots.filter((_, at) => at % stride === 0);
   const reach = Math.ceil((Math.hypot(image.width, image.height) * 36) / image.dpi) + 2;
@@ -124,10 +136,11 @@ export async function surveyInk(image: GreyImage): Promise<Ink> {
   // A word or two, or a photograph, looks much the same from any angle.
   const isClear = score > 3 * sharpness(profile(sample, degrees + 8, reach));
   // The lines of two columns need not be level with each other.
-  const parts = [spots, ...[0, 1].map((axis) => spots.filter((spot) => (spot[axis] ?? 0) < 0))];
+  const parts = [strokes, ...[0, 1].map((axis) => strokes.filter((spot) => (spot[axis] ?? 0) < 0))];
   const profiles = isClear && image.paper > darkestPaper ? parts.map((part) => profile(part, degrees, reach)) : [];
   return {
     spots,
+    strokes,
     isBlank: spots.length < 100,
     sideways: isClear && quarters !== 0,
     skew: isClear ? degrees - 90 * quarters : 0,

@@ -4,7 +4,7 @@ import { readWords } from '../../pdfium/read-words.js';
 import type { OpenDocument } from '../../pdfium/with-document.js';
 import { withPage } from '../../pdfium/with-page.js';
 import type { ToolResult } from '../../tool.js';
-import { checkPagesWithoutText } from '../check-pages-without-text.js';
+import { checkForScans } from '../check-for-scans.js';
 import { findTables } from './find-tables.js';
 import { toCsv } from './to-csv.js';
 
@@ -14,12 +14,12 @@ export async function extractTables(
   stem: string,
   strict: boolean,
 ): Promise<ToolResult> {
-  const empty: number[] = [];
+  const letters = new Map<number, number>();
   const tables = pages.flatMap((number) => {
     flattenPage(document, number);
     return withPage(document, number, (page) => {
       const { words, frame } = readWords(page);
-      if (words.length === 0) empty.push(number);
+      letters.set(number, words.map(({ text }) => text).join(' ').length);
       return findTables(words, readShapes(page, frame)).map(({ rows }) => ({ page: number, rows }));
     });
   });
@@ -32,6 +32,6 @@ export async function extractTables(
   }));
   return {
     outputs: [{ name: `${stem}.json`, bytes: json, contentType: 'application/json', pages: null }, ...sheets],
-    warnings: await checkPagesWithoutText(document, { pages: empty, among: pages.length }, strict),
+    warnings: await checkForScans(document, letters, strict),
   };
 }
