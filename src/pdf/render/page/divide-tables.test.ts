@@ -40,6 +40,16 @@ test.each([
     table('table{border:2px solid}tr:last-child td{font-weight:bold;background:red}'),
     3,
   ],
+  [
+    'numbered rows',
+    table(
+      'tbody{counter-reset:row}tbody tr{counter-increment:row}tbody td:first-child::before{content:counter(row) " "}',
+    ),
+    3,
+  ],
+  ['a colour for every other body', table('tbody:nth-of-type(even){background:#88f}'), 3],
+  ['its first three rows marked', table('tbody tr:nth-child(-n+3){background:blue}'), 1],
+  ['a label on its last row', table('tbody tr:last-child td:first-child::before{content:"Total "}'), 1],
   ['right-to-left text', table('table{direction:rtl}'), 3],
   [
     'a cell that spans two parts',
@@ -66,4 +76,14 @@ test.each([
 test('a long table is divided without being asked', async () => {
   const body = rows(minCellsToDivide / 30, () => `<tr>${'<td>'.repeat(30)}`);
   expect((await print(`<table>${body}</table>`)).parts).toBe(3);
+});
+
+test("a body's border is not drawn between its parts", async () => {
+  const html = table('table{border-collapse:collapse}tbody{border-top:2px solid red}');
+  const { bytes, parts } = await print(html, `(${divideLongTables})(1)`);
+  const page = [2, 3, 4].find((page) => words(bytes, page).some(({ text }) => text === 'Row240'));
+  const { data } = pagePixels(bytes, { page, dpi: 96 });
+  // Below the repeated head, all is grey.
+  const coloured = data.findLastIndex((value, at) => at % 3 === 0 && value - data[at + 1] > 100);
+  expect([parts, page > 1, coloured < data.length / 10]).toEqual([3, true, true]);
 });

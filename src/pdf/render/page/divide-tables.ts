@@ -5,7 +5,7 @@ export const minCellsToDivide = 15_000;
  * Chromium keeps a record of all of a table's cells for each page that the table is on, so memory grows with the square
  * of its length. This lays each few pages of rows out as a table of their own, inside the original one, which still
  * repeats its head and foot. No element changes its parent's kind, so selectors and tags stay as they were. If any row
- * ends up elsewhere, as with a cell that spans two parts, the table is put back.
+ * ends up elsewhere or looks different, as with a cell that spans two parts or `:nth-child(2)`, the table is put back.
  */
 export const divideLongTables = `(minCells) => {
   // A multiple of every usual period of stripes.
@@ -19,7 +19,14 @@ export const divideLongTables = `(minCells) => {
     const style = getComputedStyle(element);
     return [...style].filter((name) => !geometry.test(name)).map((name) => [name, style.getPropertyValue(name)]);
   };
-  const isOnNamedPage = (element) => element && (getComputedStyle(element).page !== 'auto' || isOnNamedPage(element.parentElement));
+  // Reading every property of every cell would take longer than printing them.
+  const readPaint = (element) => {
+    const { color, backgroundColor, borderColor, fontWeight, fontStyle, textDecorationLine, textAlign, visibility } = getComputedStyle(element);
+    const added = ['::before', '::after'].map((pseudo) => getComputedStyle(element, pseudo).content);
+    return [color, backgroundColor, borderColor, fontWeight, fontStyle, textDecorationLine, textAlign, visibility, added].join();
+  };
+  const isWithin = (element, holds) => element && (holds(getComputedStyle(element)) || isWithin(element.parentElement, holds));
+  const resetsCounter = (style) => style.counterReset !== 'none';
 
   function divide(table, undo) {
     const set = (element, styles) => {
@@ -33,6 +40,8 @@ export const divideLongTables = `(minCells) => {
     const columns = [...table.querySelectorAll(':scope > colgroup, :scope > colgroup > col')];
     const paints = (style) => style.backgroundColor !== 'rgba(0, 0, 0, 0)' || style.borderWidth !== '0px';
     if (bodies.length > maxBodies || columns.some((column) => paints(getComputedStyle(column)))) return false;
+    // A counter that is nested in another of its name would end with the first part.
+    if (bodies.some((body) => resetsCounter(getComputedStyle(body))) && isWithin(table, resetsCounter)) return false;
 
     const widths = [...fullest.cells].map((cell) => place(cell).width);
     const frame = place(table);
@@ -46,6 +55,9 @@ export const divideLongTables = `(minCells) => {
     // These become first or last children, which must not change their looks.
     const ends = parts.flatMap(({ rows }) => [rows[0], rows.at(-1)]).flatMap((row) => [row, ...row.querySelectorAll('*')]);
     const looks = ends.map(readStyle);
+    const bodyLooks = new Map(bodies.map((body) => [body, readStyle(body)]));
+    const contents = [...table.querySelectorAll(':scope > * > tr, :scope > * > tr *')];
+    const paint = contents.map(readPaint);
 
     const addColumns = (parent) => {
       const group = parent.appendChild(document.createElement('colgroup'));
@@ -69,8 +81,13 @@ export const divideLongTables = `(minCells) => {
     }
     // A fixed table is as wide as its columns, however narrow it is told to be.
     const fixed = [['table-layout', 'fixed'], ['width', '1px'], ['min-width', '0'], ['max-width', 'none']];
-    for (const { box } of parts) {
-      set(box, [['display', 'table'], ...fixed]);
+    const collapses = getComputedStyle(table).borderCollapse === 'collapse';
+    for (const [index, { body, box }] of parts.entries()) {
+      // The parts of a body act as one: its counters start once, and its borders go around them all.
+      set(box, [...bodyLooks.get(body), ['display', 'table'], ...fixed]);
+      if (box !== body) set(box, ['counter-reset', 'counter-set', 'counter-increment', 'border-top-style'].map((name) => [name, 'none']));
+      if (parts[index + 1]?.body === body) set(box, [['border-bottom-style', 'none']]);
+      if (!collapses) set(box, [['border-style', 'none']]);
       addColumns(box);
     }
     for (const column of columns) set(column, [['display', 'none']]);
@@ -96,12 +113,13 @@ export const divideLongTables = `(minCells) => {
       set(box, index < parts.length - 1 ? margins : [...margins, ['margin-bottom', down - growth + 'px']]);
     }
     const isSame = (was, is) => ['top', 'bottom', 'left', 'right'].every((side) => Math.abs(was[side] - is[side]) < tolerance);
-    return isSame(frame, place(table)) && cells.every((cell) => isSame(before.get(cell), place(cell)));
+    return isSame(frame, place(table)) && cells.every((cell) => isSame(before.get(cell), place(cell))) &&
+      contents.every((element, index) => readPaint(element) === paint[index]);
   }
 
   for (const table of document.querySelectorAll('table')) {
     const size = table.querySelectorAll(':scope > tbody > tr > *').length;
-    if (size < minCells || getComputedStyle(table).display !== 'table' || isOnNamedPage(table)) continue;
+    if (size < minCells || getComputedStyle(table).display !== 'table' || isWithin(table, ({ page }) => page !== 'auto')) continue;
     const undo = [];
     let kept = false;
     try {
