@@ -41,6 +41,17 @@ test.each([
   expect(warnings).toEqual([]);
 });
 
+test.each([
+  ['a full width and a padding', '<p style="width:100%;padding:30px;text-align:right">'],
+  ['a full width from right to left', '<html dir=rtl><p style="width:100%;padding:30px;text-align:left">'],
+  ['an indented table', '<style>html{width:100%}</style><table style="width:100%;margin-left:40px"><td align=right>'],
+  ['a negative margin', '<p style="margin-left:-30px">'],
+])('text in a box with %s is brought onto the page at its size', async (_name, html) => {
+  const { bytes } = await render({ html: `<!doctype html>${html}Plain` });
+  const [{ left, right }] = words(bytes);
+  expect([scaleOf(bytes), left > 27, right < 569]).toEqual([1, true, true]);
+});
+
 test('a scaled document from right to left starts at the right margin', async () => {
   const [word] = words((await render({ html: '<html dir=rtl><body style="margin:0">Plain', scale: 0.5 })).bytes);
   expect(Math.abs(word.right - 567)).toBeLessThan(2);
@@ -69,6 +80,10 @@ test.each([
   ],
   ['an ellipsis', `<p style="white-space:nowrap;overflow:hidden;text-overflow:ellipsis">${months.join(' ')}`],
   ['a closed drawer', '<nav style="position:fixed;right:0;width:300px;transform:translateX(100%)">Menu</nav>'],
+  ['a link parked on the right', '<a style="position:absolute;right:-9999px">Skip</a>'],
+  ['a closed menu', '<ul style="position:absolute;left:90%;width:400px;visibility:hidden"><li>Menu</ul>'],
+  ['a tooltip', '<p style="position:absolute;left:100%;width:400px;opacity:0">Tip'],
+  ['a long address', `<p><a>https://example.com/${'a1b2c3d4'.repeat(60)}</a>`],
   ['a turned stamp', '<p style="position:fixed;top:300px;font-size:260px;transform:rotate(-40deg)">SPECIMEN'],
   ['what only screens show', `<style>@media print{table{display:none}}</style>${table}`],
   [
@@ -87,8 +102,8 @@ test.each([
 test.each([
   ['an endless line', `<p style="white-space:nowrap">Total ${'due '.repeat(900)}`, /"Total due.*25%/],
   ['a far label', '<p style="position:absolute;left:9000px">Total', /"Total"/],
-  ['text past the left edge', '<p style="margin-left:-30px">Total due', /"Total due".*any scale/],
-  ['text that moves with the right edge', '<p style="margin-right:-40px;text-align:right">Total due', /any scale/],
+  ['text past the left edge', '<p style="position:absolute;left:-30px">Total due', /"Total due".*any scale/],
+  ['text that moves with the right edge', '<p style="position:absolute;right:-30px">Total due', /any scale/],
 ])('%s fails the job, or warns without strict', async (_name, html, message) => {
   const failure = { code: 'content_clipped', message: expect.stringMatching(message) };
   await expect(render({ html })).rejects.toMatchObject(failure);

@@ -4,10 +4,13 @@ import type { Size } from '../lengths.js';
 /** Smaller text cannot be read on paper. */
 export const minScale = 0.25;
 const maxSteps = 6;
+/** In CSS pixels. More would leave the rest of the document too narrow. */
+const maxInset = 200;
 
 type Overflow = {
-  /** How many CSS pixels wider the page would have to be. */
-  excess: number;
+  /** How many CSS pixels wider the page would have to be, on each side. */
+  left: number;
+  right: number;
   /** The start of the first text that passes an edge of the page. */
   cutText?: string;
 };
@@ -24,6 +27,40 @@ export const moveDirectionToBody = `() => {
   if (!body || getComputedStyle(root).direction !== 'rtl') return;
   body.style.setProperty('direction', getComputedStyle(body).direction, 'important');
   root.style.setProperty('direction', 'ltr', 'important');
+}`;
+
+/** Chromium shrinks the whole document by a third for a box beside the page, even if nothing of it can be printed. */
+export const dropUnseenBoxes = `(widestPage) => {
+  const isSeen = (element) => element.checkVisibility({ opacityProperty: true, visibilityProperty: true });
+  const unseen = [...document.querySelectorAll('body *')].filter((box) => {
+    if (getComputedStyle(box).position !== 'absolute') return false;
+    const { left, right } = box.getBoundingClientRect();
+    return right > innerWidth && (left > widestPage * 1.5 || ![box, ...box.querySelectorAll('*')].some(isSeen));
+  });
+  for (const box of unseen) box.style.setProperty('display', 'none', 'important');
+}`;
+
+/** One long address or token is not worth making all other text small. */
+const breakLongWords = `() => {
+  const texts = document.createTreeWalker(document, NodeFilter.SHOW_TEXT);
+  const range = document.createRange();
+  const found = [];
+  while (texts.nextNode()) {
+    if (!/\\S{80}/.test(texts.currentNode.data)) continue;
+    range.selectNode(texts.currentNode);
+    if (range.getBoundingClientRect().width > innerWidth) found.push(texts.currentNode.parentElement);
+  }
+  for (const element of found) element.style.setProperty('overflow-wrap', 'anywhere', 'important');
+}`;
+
+/** Moves the document's sides inwards by this many pixels. Negative numbers move them back. */
+const insetRoot = `(sides) => {
+  const root = document.documentElement;
+  root.style.setProperty('box-sizing', 'border-box', 'important');
+  for (const [side, pixels] of Object.entries(sides)) {
+    const padding = parseFloat(getComputedStyle(root).getPropertyValue('padding-' + side));
+    root.style.setProperty('padding-' + side, padding + pixels + 'px', 'important');
+  }
 }`;
 
 /** Nobody can scroll on paper, so a box that scrolls is made to show all that it holds. */
@@ -59,7 +96,7 @@ const measureOverflow = `({ name, names }) => {
   const root = document.documentElement;
   const body = document.body ?? root;
   const { direction, writingMode } = getComputedStyle(body);
-  if (writingMode !== 'horizontal-tb') return { excess: 0 };
+  if (writingMode !== 'horizontal-tb') return { left: 0, right: 0 };
   const width = innerWidth;
   const rtl = direction === 'rtl';
   const span = ({ left, right }) => rtl ? [width - right - scrollX, width - left - scrollX] : [left + scrollX, right + scrollX];
@@ -121,7 +158,7 @@ const measureOverflow = `({ name, names }) => {
     for (const child of children) if (counts && child.nodeType === Node.TEXT_NODE) measureText(child, inner, style);
     for (const child of children.reverse()) if (child.nodeType === Node.ELEMENT_NODE) pending.push([child, inner]);
   }
-  return { excess: before + after, cutText };
+  return { left: rtl ? after : before, right: rtl ? before : after, cutText };
 }`;
 
 /**
@@ -135,18 +172,20 @@ export async function fitToPage(
   show: (viewport: Viewport) => Promise<unknown>,
 ): Promise<{ scale: number; cutText?: string }> {
   /** `fits` is the scale that would take the excess in. */
-  async function measure(scale: number): Promise<Overflow & { scale: number; fits: number }> {
-    const worst: Overflow & { fits: number } = { excess: 0, fits: scale };
+  async function measure(scale: number): Promise<Overflow & { excess: number; scale: number; fits: number }> {
+    const worst: Overflow & { fits: number } = { left: 0, right: 0, fits: scale };
     for (const [name, area] of areas) {
       const viewport = viewportOf(area, scale);
       await show(viewport);
       await tab.call(unrollScrollers);
-      const { excess, cutText } = await tab.call<Overflow>(measureOverflow, { name, names: [...areas.keys()] });
-      worst.excess = Math.max(worst.excess, excess);
-      worst.fits = Math.min(worst.fits, (scale * viewport.width) / (viewport.width + excess + 1));
+      await tab.call(breakLongWords);
+      const { left, right, cutText } = await tab.call<Overflow>(measureOverflow, { name, names: [...areas.keys()] });
+      worst.left = Math.max(worst.left, left);
+      worst.right = Math.max(worst.right, right);
+      worst.fits = Math.min(worst.fits, (scale * viewport.width) / (viewport.width + left + right + 1));
       worst.cutText ??= cutText;
     }
-    return { ...worst, scale };
+    return { ...worst, excess: worst.left + worst.right, scale };
   }
 
   let best = await measure(wanted);
@@ -156,5 +195,12 @@ export async function fitToPage(
     if (next.excess > best.excess - 1) break;
     best = next;
   }
-  return { scale: best.scale, cutText: best.cutText };
+  const { scale, left, right, excess, cutText } = best;
+  if (!cutText || excess > maxInset) return { scale, cutText };
+
+  // Such content, as with `width: 100%` and a padding, follows the document's sides when they move inwards.
+  await tab.call(insetRoot, { left, right });
+  if (!(await measure(scale)).cutText) return { scale };
+  await tab.call(insetRoot, { left: -left, right: -right });
+  return { scale, cutText };
 }

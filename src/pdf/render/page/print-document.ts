@@ -7,7 +7,7 @@ import type { Fetch, Printed, Task } from '../messages.js';
 import { savePdf } from '../output/save-pdf.js';
 import type { RenderRequest } from '../render-options.js';
 import { divideLongTables, minCellsToDivide } from './divide-tables.js';
-import { fitToPage, minScale, moveDirectionToBody, viewportOf } from './fit-to-page.js';
+import { dropUnseenBoxes, fitToPage, minScale, moveDirectionToBody, viewportOf } from './fit-to-page.js';
 import { inspectPage, inspectResources, type PageFacts, type ResourceFacts } from './inspect-page.js';
 import { areasByPageName, contentArea, overridingRules, paperParameters, plainPage } from './lay-out-page.js';
 import { canBeSet, loadDocument } from './load-document.js';
@@ -99,6 +99,8 @@ async function preparePage(
   await show(viewportOf(area, scale));
   if (facts.tableCells >= minCellsToDivide) await tab.call(divideLongTables, minCellsToDivide);
   if (mayOverflow || scale !== 1) await tab.call(moveDirectionToBody);
+  const widths = [...areas.values()].map((each) => viewportOf(each, scale).width);
+  if (mayOverflow) await tab.call(dropUnseenBoxes, Math.max(...widths));
   if (resources.pageFailure) throw resources.pageFailure;
 
   const frames = await tab.callInFrames<ResourceFacts>(inspectResources);

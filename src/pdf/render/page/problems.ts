@@ -12,7 +12,7 @@ const printedTypes = new Set(['Image', 'Stylesheet', 'Script', 'Document']);
 
 /** An address as a message names it: as it was written if relative, and without a password or a query's tokens. */
 export function shown(url: string): string {
-  const relative = url.startsWith(documentUrl) ? url.slice(documentUrl.length) : url;
+  const relative = url.startsWith(documentUrl) ? url.slice(documentUrl.length) || '#' : url;
   return relative
     .replace(/^(\w+:\/\/)[^/]*@/, '$1')
     .replace(/\?.*/, '?…')

@@ -342,3 +342,7 @@ describe.runIf(process.platform === 'linux')('the guard', async () => {
     expect({ connections: refused.connections, datagrams }).toEqual({ connections: 0, datagrams: 0 });
   });
 });
+
+test('an image whose address is only "#" is named', async () => {
+  await expect(render({ html: '<p style="background:url(\'#\')">Text<link>' })).rejects.toThrow(/^# was not loaded/);
+});
