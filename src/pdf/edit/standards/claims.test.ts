@@ -42,6 +42,7 @@ test.each([
     const { pdf, warnings } = await run('watermark', [claiming(claim), ...inputs], options);
     expect([claimsOf(pdf), warnings]).toEqual([[], [removed(name, 'transparency')]]);
     expect(xmpOf(pdf)).toContain('Kept');
+    expect(xmpOf(pdf)).not.toContain('pdfaid');
   }
 });
 

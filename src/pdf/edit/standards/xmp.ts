@@ -59,9 +59,12 @@ export function findProperties(xmp: Document | undefined, fullName: RegExp): Pro
 
 export const textOf = (property: Property): string => (property.textContent ?? '').trim();
 
+/** Its namespace goes too, since some programs take that alone for a claim. Writing declares it again if it is in use. */
 export function removeProperty(property: Property): void {
-  if ('ownerElement' in property) property.ownerElement?.removeAttributeNode(property);
-  else property.parentNode?.removeChild(property);
+  const description = ('ownerElement' in property ? property.ownerElement : property.parentNode) as Element;
+  if ('ownerElement' in property) description.removeAttributeNode(property);
+  else description.removeChild(property);
+  description.removeAttribute(`xmlns:${property.prefix}`);
 }
 
 /** Adds a description of the document that holds the given properties. */
