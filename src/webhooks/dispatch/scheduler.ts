@@ -49,7 +49,8 @@ export interface Ending {
   durationMs: number;
 }
 
-const PASS = { endpoints: 64, claims: 1024 };
+/** Requests that start together block the event loop together, so a pass starts few. Claims that only queue cost less. */
+const PASS = { endpoints: 32, requests: 128, claimsAhead: 1024 };
 /** What the claims of one account may add up to. Past it, its endpoints are held to one request each. */
 const ACCOUNT_BUDGET = { claims: 4096, bytes: 64 * 2 ** 20 };
 /** With more accounts at work than this, each has a share of so many budgets, which bounds the node's sockets and memory. */
@@ -199,7 +200,7 @@ export class Scheduler<Claim extends Work, Result> {
     }
     return [...taken.values()].flatMap((parts) =>
       parts.map(({ endpoint, connections }) =>
-        this.#enterPass(endpoint, Math.ceil(PASS.claims / taken.size / parts.length), connections, now),
+        this.#enterPass(endpoint, 1 / taken.size / parts.length, connections, now),
       ),
     );
   }
@@ -262,12 +263,13 @@ export class Scheduler<Claim extends Work, Result> {
     this.#giveBackStale(endpoint, now);
     const held = [...endpoint.inFlight, ...endpoint.queued.map(({ claim }) => claim.position)];
     const isAnswering = this.#answering.has(key);
-    const allowed = isAnswering ? share : Math.min(share, connections);
-    // Past its account's budget, an endpoint that does not answer is held to one request. Past twice that, every one is.
     const spent = this.#shareSpent(account);
+    const ahead = spent < 1 / 2 ? endpoint.ahead : 0;
+    const most = Math.ceil(share * (ahead > 0 ? PASS.claimsAhead : PASS.requests));
+    const allowed = isAnswering ? most : Math.min(most, connections);
+    // Past its account's budget, an endpoint that does not answer is held to one request. Past twice that, every one is.
     const isHeldToOne = spent >= (isAnswering ? 2 : 1);
     const limit = this.#stopping ? 0 : Math.min(allowed, isHeldToOne ? Math.max(1 - held.length, 0) : allowed);
-    const ahead = spent < 1 / 2 ? endpoint.ahead : 0;
     const request = { key, accountId: account.id, results: endpoint.results, held, limit, ahead };
     endpoint.inPass = { request, connections };
     endpoint.results = [];
