@@ -33,14 +33,21 @@ const measureMarginTexts = `async ({ html, width }) => {
     // These are empty until printing, and an empty line has no height.
     for (const field of inner.querySelectorAll('.pageNumber, .totalPages, .date, .url')) field.textContent = '000';
     for (const field of inner.querySelectorAll('.title')) field.textContent = document.title || '000';
-    // Images that start to load before the document is closed hold back its "complete". Those in an SVG start in a microtask.
+    // An image in an SVG or a style gives no sign that it is loading, so an ordinary image loads the same address.
+    const styled = html.join().includes('url(') ? [...inner.body.querySelectorAll('*')].filter((box) => box.checkVisibility()) : [];
+    const styles = styled.flatMap((box) => ['', '::before', '::after'].map((part) => frame.contentWindow.getComputedStyle(box, part)));
+    const values = styles.flatMap((style) => [style.backgroundImage, style.content, style.listStyleImage, style.borderImageSource]);
+    const addresses = [...new Set(values)].flatMap((value) => [...value.matchAll(/url\\("([^"]+)"/g)].map((match) => match[1]));
+    addresses.push(...[...inner.querySelectorAll('image')].map(({ href }) => href.baseVal));
+    frame.probes = addresses.filter(Boolean).map((src) => Object.assign(inner.createElement('img'), { src }));
+    // Images that start to load before the document is closed hold back its "complete". Some start in a microtask.
     inner.body.offsetHeight;
     await null;
     inner.close();
   }
   const { body, images, fonts, readyState } = frame.contentDocument;
   const heights = [...body.children].map((part) => part.scrollHeight * 0.75);
-  const loading = [...images].some((image) => !image.complete) || [...fonts].some((font) => font.status === 'loading');
+  const loading = [...images, ...frame.probes].some((image) => !image.complete) || [...fonts].some((font) => font.status === 'loading');
   if (loading || readyState !== 'complete') return null;
   const resources = (${inspectResources})(frame.contentDocument);
   frame.remove();
