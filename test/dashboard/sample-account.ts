@@ -22,7 +22,7 @@ export async function startSampleAccount() {
   const receiver = await startReceiver(({ path, json, response }) => {
     const { hour, n } = json.data;
     const refused = path === '/crm' || (hour > 13 && hour < 17 && n % 2 === 0) || (hour === 23 && n === 1);
-    const status = path === '/gone' ? 410 : refused ? 503 : 200;
+    const status = path === '/gone' ? 410 : refused ? 500 : 200;
     clock.advance(refused ? 420 : 60 + ((n ?? 0) % 7) * 9 + ((hour ?? 0) % 5) * 6);
     response.writeHead(status).end(JSON.stringify(refused ? { error: 'database is unavailable' } : { received: true }));
   });

@@ -138,6 +138,7 @@ it('keeps what users and receivers wrote as text, on the page and in the curl co
   const [, body, answer] = await page.locator('pre').allTextContents();
   expect(body).toContain('"b": 9007199254740993,\n    "10": 1.10,');
   expect(answer).toBe(markup);
+  expect(await page.getByText('Sent to').textContent()).toBe(`Sent to ${receiver.url}${receiver.requests[0].path}`);
   expect(await page.locator('main :is(img, script)').count()).toBe(0);
 
   await promisify(execFile)('sh', ['-c', await copied(page, 'Copy as curl')], { env: { PATH: process.env.PATH } });

@@ -43,7 +43,11 @@ function Attempt({ attempt, body, url, latest }: AttemptProps): ReactNode {
       {open && (
         <div className="split">
           <div className="section">
-            {attempt.url && <Code title="Sent to" text={attempt.url} />}
+            {attempt.url && (
+              <p>
+                Sent to <code>{attempt.url}</code>
+              </p>
+            )}
             <Code title="Request headers" text={headerLines(request_headers)} />
             <Code title="Request body" text={body} />
           </div>
