@@ -27,31 +27,37 @@ const ATTEMPT = `is_replay, started_at, duration_ms, revision, signature, link_e
 /** Always true. The indexes by type hold only where a query says so, which keeps the planner from choosing them elsewhere. */
 const HAS_TYPE = "event_type <> ''";
 
-const WAITING = `due_at, resumed_at, cast(null as integer) as response_status, cast(null as text) as response_body,
-  cast(null as integer) as duration_ms, cast(null as text) as error from waiting_deliveries`;
-const FINISHED = `cast(null as bigint) as due_at, cast(null as bigint) as resumed_at, response_status, response_body,
-  duration_ms, error from finished_deliveries`;
+const COLUMNS = {
+  waiting: `due_at, resumed_at, cast(null as integer) as response_status, cast(null as text) as response_body,
+    cast(null as integer) as duration_ms, cast(null as text) as error`,
+  finished: `cast(null as bigint) as due_at, cast(null as bigint) as resumed_at, response_status, response_body,
+    duration_ms, error`,
+};
 
 /** Deliveries are indexed under their status, so a whole history is a merge of four short reads. */
-const BY_STATUS: Record<DeliveryStatus, string> = {
-  pending: `${WAITING} where retrying = 0`,
-  retrying: `${WAITING} where retrying = 1`,
-  success: `${FINISHED} where failed = 0`,
-  failed: `${FINISHED} where failed = 1`,
+const BY_STATUS: Record<DeliveryStatus, [table: keyof typeof COLUMNS, condition: string]> = {
+  pending: ['waiting', 'retrying = 0'],
+  retrying: ['waiting', 'retrying = 1'],
+  success: ['finished', 'failed = 0'],
+  failed: ['finished', 'failed = 1'],
 };
 const STATUSES = Object.keys(BY_STATUS) as DeliveryStatus[];
 
 /** One statement, so that a delivery which moves between the two tables meanwhile is seen exactly once. */
 async function selectDeliveries(
-  { db }: Reader,
-  statuses: DeliveryStatus[],
+  { db, dialect }: Reader,
+  { statuses = STATUSES, eventType }: { statuses?: DeliveryStatus[]; eventType?: string },
   where: RawBuilder<unknown>,
   narrow: RawBuilder<unknown>,
   order: RawBuilder<unknown>,
 ): Promise<DeliveryView[]> {
   const reads = statuses.map((status) => {
-    const read = sql.raw(`select ${DELIVERY_COLUMNS}, '${status}' as status, ${BY_STATUS[status]}`);
-    return sql`select * from (${read} and ${where} ${narrow}) as part`;
+    const [table, hasStatus] = BY_STATUS[status];
+    // Left to itself, SQLite would scan the primary key for a rare type.
+    const index = eventType && dialect === 'sqlite' ? `indexed by ${table}_by_type` : '';
+    const hasType = eventType ? sql`and event_type = ${eventType} and ${sql.raw(HAS_TYPE)}` : sql``;
+    const read = `select ${DELIVERY_COLUMNS}, '${status}' as status, ${COLUMNS[table]} from ${table}_deliveries ${index}`;
+    return sql`select * from (${sql.raw(read)} where ${sql.raw(hasStatus)} and ${where} ${hasType} ${narrow}) as part`;
   });
   const latest = (column: string): RawBuilder<unknown> =>
     sql.raw(`coalesce(page.${column}, attempts.${column}) as ${column}`);
@@ -81,11 +87,10 @@ export function deliveriesOfEndpoint(
   endpointKey: number,
   { status, eventType, before, limit }: { status?: DeliveryStatus; eventType?: string; before: number; limit: number },
 ): Promise<DeliveryView[]> {
-  const ofType = eventType ? sql`and event_type = ${eventType} and ${sql.raw(HAS_TYPE)}` : sql``;
   return selectDeliveries(
     reader,
-    status ? [status] : STATUSES,
-    sql`endpoint_key = ${endpointKey} and position < ${before} ${ofType}`,
+    { statuses: status && [status], eventType },
+    sql`endpoint_key = ${endpointKey} and position < ${before}`,
     sql`order by position desc limit ${limit}`,
     sql`order by page.position desc`,
   );
@@ -101,7 +106,7 @@ export function deliveriesOfEvent(
   const withSuffix = idSuffix === undefined ? sql`` : sql`and id_suffix = ${idSuffix}`;
   return selectDeliveries(
     reader,
-    STATUSES,
+    {},
     sql`${reader.oneOf('endpoint_key', endpointKeys)} and position = ${position} ${withSuffix}`,
     sql``,
     sql`order by endpoints.id desc limit ${limit}`,
