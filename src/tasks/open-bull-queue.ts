@@ -1,7 +1,7 @@
 import { Queue as BullQueue, createPostgresBackend, DEFAULT_SCHEMA, type Job, runMigrations, Worker } from 'bullmq';
 import type pg from 'pg';
 import { SECOND, systemClock } from '../platform/clock.js';
-import { reachPostgres } from '../platform/database/index.js';
+import { PostgresServer } from '../platform/database/postgres-server.js';
 import { newId } from '../platform/new-id.js';
 import type { Platform } from '../platform/platform.js';
 import { repeat } from '../platform/repeat.js';
@@ -24,7 +24,7 @@ const QUERY_CONNECTIONS = 4;
 export async function openBullQueue(url: string, platform: Platform, lanes: Lane[], start: StartTask): Promise<Queue> {
   const { database, log } = platform;
   const onError = (error: Error): void => log.warn({ err: error }, 'The task queue met an error; it will go on');
-  const server = await reachPostgres(url, log);
+  const server = await PostgresServer.reach(url, log, systemClock);
   const pool = server.pool({
     size: lanes.length + QUERY_CONNECTIONS,
     settings: `set search_path = ${DEFAULT_SCHEMA}; set idle_in_transaction_session_timeout = '10s'`,

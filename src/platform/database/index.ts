@@ -1,7 +1,6 @@
 import { type Clock, systemClock } from '../clock.js';
 import type { Log } from '../log.js';
 import type { Database } from './database.js';
-import type { PostgresServer } from './postgres-server.js';
 
 export type { Database, Reader, Tables, Transaction } from './database.js';
 export { type Migration, migrate, readFact, settleFact } from './migrate.js';
@@ -19,9 +18,4 @@ export async function openDatabase(
 ): Promise<Database> {
   if ('url' in place) return (await import('./open-postgres.js')).openPostgres(place.url, log, networkClock);
   return (await import('./open-sqlite.js')).openSqlite(place.path);
-}
-
-/** For a library that needs a pool of its own, with the same TLS settings and the same recovery from a failover. */
-export async function reachPostgres(url: string, log: Log): Promise<PostgresServer> {
-  return (await import('./postgres-server.js')).PostgresServer.reach(url, log, systemClock);
 }
