@@ -1,3 +1,4 @@
+import { headerValue, ownHeaders } from './headers.js';
 import { foreignAnswer, noAnswer, refusal } from './paperhook-error.js';
 import { toJson } from './raw-json.js';
 import type { Answer, Exact, Input, ItemOf, ListRoute, Page, Route } from './routes.js';
@@ -114,8 +115,7 @@ export class Transport {
 
   /** Calls any path, with no check of types. Gives a successful answer with its body unread. */
   async request(method: string, path: string, call: Call = {}): Promise<Response> {
-    const { body, accept, idempotencyKey, signal } = call;
-    const { apiKey, adminKey, headers: extra } = this.options;
+    const { body, signal } = call;
     const url = new URL(this.url + path);
     const { metadata = {}, ...query }: { metadata?: object; [name: string]: unknown } = { ...call.query };
     for (const [key, value] of Object.entries(metadata)) url.searchParams.set(`metadata[${key}]`, String(value));
@@ -123,11 +123,7 @@ export class Transport {
       if (value === undefined || value === null) continue;
       url.searchParams.set(name, value instanceof Date ? value.toISOString() : String(value));
     }
-    const headers = new Headers(typeof extra === 'function' ? extra() : extra);
-    const key = path.startsWith('/admin/') ? adminKey : apiKey;
-    if (key) headers.set('authorization', `Bearer ${key}`);
-    if (idempotencyKey) headers.set('idempotency-key', idempotencyKey);
-    if (accept) headers.set('accept', accept);
+    const headers = this.headersFor(path, call);
     const isBytes = body instanceof Blob || body instanceof ReadableStream;
     const isUpload = isBytes || body instanceof FormData;
     if (isBytes) headers.set('content-type', 'application/octet-stream');
@@ -141,6 +137,21 @@ export class Transport {
       // stream an upload without keeping a copy to send again.
       ...(isUpload ? { redirect: 'error', window: null, duplex: 'half' } : { redirect: 'manual' }),
     } as RequestInit);
+  }
+
+  private headersFor(path: string, { accept, idempotencyKey }: Call): Headers {
+    const { headers: extra } = this.options;
+    const headers = ownHeaders((typeof extra === 'function' ? extra() : extra) ?? {});
+    const keyOption = path.startsWith('/admin/') ? 'adminKey' : 'apiKey';
+    const key = this.options[keyOption];
+    if (key) headers.set('authorization', headerValue(keyOption, `Bearer ${key}`, 'Copy the key again.'));
+    if (idempotencyKey) {
+      // The server compares keys as they arrive, so encoding one here could make it equal to another key.
+      const remedy = 'Use printable ASCII, such as encodeURIComponent or a hash gives.';
+      headers.set('idempotency-key', headerValue('idempotencyKey', idempotencyKey, remedy));
+    }
+    if (accept) headers.set('accept', headerValue('accept', accept, 'Give a media type, such as application/pdf.'));
+    return headers;
   }
 
   async fetch(url: URL, init: RequestInit): Promise<Response> {
