@@ -1,14 +1,12 @@
-import { readFact } from '../platform/database/index.js';
+import { LOCKS, readFact } from '../platform/database/index.js';
 import type { Platform } from '../platform/platform.js';
 import { recordAudit } from '../platform/record-audit.js';
 import { createAccount } from './accounts.js';
 import { createKey, hashKey } from './keys/create-key.js';
 
-const LOCK = 'first account';
-
 /** Returns the id of the operator's own account, and creates it at the first start. */
 export function ensureFirstAccount({ database, clock }: Platform, suppliedKey: string | undefined): Promise<string> {
-  return database.write(LOCK, async (tx) => {
+  return database.write(LOCKS.firstAccount, async (tx) => {
     const now = clock.now();
     let accountId = await readFact(tx, 'first_account');
     if (accountId === undefined) {
@@ -38,7 +36,7 @@ export function ensureFirstAccount({ database, clock }: Platform, suppliedKey: s
 
 /** Makes the account's first key. Returns null if the account has had a key before. */
 export function issueFirstKey({ database, clock }: Platform, accountId: string): Promise<string | null> {
-  return database.write(LOCK, async (tx) => {
+  return database.write(LOCKS.firstAccount, async (tx) => {
     if (await tx.db.selectFrom('api_keys').select('id').where('account_id', '=', accountId).limit(1).executeTakeFirst())
       return null;
     return (await createKey(tx, { accountId, livemode: true }, { name: 'First key', now: clock.now() })).key;

@@ -2,6 +2,7 @@ import { setMaxListeners } from 'node:events';
 import { type AddressInfo, isIPv6 } from 'node:net';
 import { ensureFirstAccount, issueFirstKey } from '../accounts/index.js';
 import { MINUTE } from '../platform/clock.js';
+import { LOCKS } from '../platform/database/index.js';
 import { StartError } from '../platform/errors.js';
 import type { Api } from '../platform/http/api.js';
 import { repeat } from '../platform/periodic-work.js';
@@ -51,7 +52,7 @@ export async function startApp(settings: Settings, surroundings: Surroundings): 
     const server = await createServer(platform, settings, capabilities);
     running.push(() => server.close());
     url = await listen(server, settings);
-    await platform.database.write('installation', (tx) => notePublicUrl(tx, platform.publicUrl()));
+    await platform.database.write(LOCKS.installation, (tx) => notePublicUrl(tx, platform.publicUrl()));
 
     if (settings.roles.includes('deliver')) {
       const { dispatcher } = capabilities.webhooks;

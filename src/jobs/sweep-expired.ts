@@ -1,6 +1,6 @@
 import { sql } from 'kysely';
 import { HOUR, SECOND } from '../platform/clock.js';
-import type { Reader, Transaction } from '../platform/database/index.js';
+import { LOCKS, type Reader, type Transaction } from '../platform/database/index.js';
 import { ID_SKEW } from '../platform/find-objects.js';
 import { firstIdAt } from '../platform/new-id.js';
 import { retireTags } from '../platform/object-tags.js';
@@ -42,7 +42,7 @@ async function markOverdue({ clock, database, retentionBounds }: JobContext, sto
           const ids: string[] = (await database.scan(accountId, overdue)).map(({ id }) => id);
           if (ids.length === 0) break;
           // Take the sweep's lock, since this changes the same rows as the sweep.
-          await database.write('sweep', async (tx) => {
+          await database.write(LOCKS.sweep, async (tx) => {
             await tx.updateMany(
               table,
               ids.map((id) => ({ id, expires_at: now })),

@@ -1,5 +1,5 @@
 import type { Clock } from './clock.js';
-import type { Database, Transaction } from './database/index.js';
+import { type Database, LOCKS, type Transaction } from './database/index.js';
 import type { Log } from './log.js';
 
 /**
@@ -40,5 +40,5 @@ export async function sweepInBatches(
   stopping: AbortSignal,
   sweepSome: (tx: Transaction) => Promise<number>,
 ): Promise<void> {
-  for (let swept = size; swept === size && !stopping.aborted; ) swept = await database.write('sweep', sweepSome);
+  for (let swept = size; swept === size && !stopping.aborted; ) swept = await database.write(LOCKS.sweep, sweepSome);
 }

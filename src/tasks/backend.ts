@@ -1,4 +1,4 @@
-import type { Database } from '../platform/database/index.js';
+import { type Database, LOCKS } from '../platform/database/index.js';
 import type { Pool } from './pools.js';
 import type { TaskRow } from './tables.js';
 import { isTaken } from './tables.js';
@@ -21,7 +21,7 @@ export interface TaskBackend {
 /** The back end of a node that has the database to itself. */
 export async function openLocalBackend(database: Database, start: StartTask): Promise<TaskBackend> {
   // A task that is still taken was running when the last process ended.
-  await database.write('tasks', ({ db }) => db.updateTable('tasks').set({ taken: null }).where(isTaken).execute());
+  await database.write(LOCKS.tasks, ({ db }) => db.updateTable('tasks').set({ taken: null }).where(isTaken).execute());
   return {
     async add(pool, rows) {
       for (const row of rows) void start(pool, row);

@@ -1,3 +1,4 @@
+import { LOCKS } from '../platform/database/index.js';
 import type { Platform } from '../platform/platform.js';
 import { isAmongUnlocked, isTimer, TASKS_DUE } from './tables.js';
 
@@ -18,7 +19,7 @@ export async function fireTimers({ database, clock }: Platform): Promise<number 
       .executeTakeFirst();
     const now = clock.now();
     if (!next || next.run_at > now) return next?.run_at;
-    const count = await database.write('task timers', async (tx) => {
+    const count = await database.write(LOCKS.taskTimers, async (tx) => {
       const ripe = tx.db
         .selectFrom('tasks')
         .select('id')

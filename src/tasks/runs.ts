@@ -1,6 +1,6 @@
 import { sql } from 'kysely';
 import { type Clock, HOUR, SECOND } from '../platform/clock.js';
-import { isStorageFailure, type Transaction } from '../platform/database/index.js';
+import { isStorageFailure, LOCKS, type Transaction } from '../platform/database/index.js';
 import type { Platform } from '../platform/platform.js';
 import { TASKS_DUE, type TaskRow, TIMER_SET } from './tables.js';
 import type { RunningTask, TaskHandler } from './tasks.js';
@@ -84,7 +84,7 @@ export class Runs {
     for (;;) {
       try {
         // By account, since this waits for any write of that account which has touched the row.
-        return await database.write(`tasks of ${row.account_id}`, (tx) => endRun(tx, row, result));
+        return await database.write(LOCKS.tasksOf(row.account_id), (tx) => endRun(tx, row, result));
       } catch (error) {
         log.warn({ err: error, kind: row.kind, subject: row.subject_id }, 'Could not store the end of a task');
         // The row is still taken, so the next start or another node runs it again.

@@ -1,6 +1,7 @@
 import { LRUCache } from 'lru-cache';
 import { batchByKey } from '../../platform/batch-by-key.js';
 import { isoTime, MINUTE } from '../../platform/clock.js';
+import { LOCKS } from '../../platform/database/index.js';
 import { ApiError } from '../../platform/errors.js';
 import type { Platform } from '../../platform/platform.js';
 import { type Credential, parseScopes } from '../credential.js';
@@ -55,7 +56,7 @@ export function keyUseRecorder({ database, clock, log }: Platform): (keyId: stri
     if (now - (writtenAt.get(keyId) ?? -Infinity) < MINUTE) return;
     writtenAt.set(keyId, now);
     database
-      .write('key use', (tx) => tx.updateMany('api_keys', [{ id: keyId, last_used_at: now }]))
+      .write(LOCKS.keyUse, (tx) => tx.updateMany('api_keys', [{ id: keyId, last_used_at: now }]))
       .catch((error: unknown) => log.debug({ err: error }, 'Could not store when a key was last used'));
   };
 }

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { type Database, migrate, openDatabase, readFact } from '../../platform/database/index.js';
+import { type Database, LOCKS, migrate, openDatabase, readFact } from '../../platform/database/index.js';
 import { StartError } from '../../platform/errors.js';
 import { checkStorage, folderStorage, placeOf } from '../../platform/files/index.js';
 import { silentLog } from '../../platform/log.js';
@@ -53,7 +53,7 @@ export async function moveToPostgres(env: Environment = process.env): Promise<Mo
 
     const { storage, files, missing } = await carryFiles(settings, source);
     // A starting node takes this lock first, so it waits until the whole copy has committed.
-    const rows = await readingSqlite(dataDir, (sqlite) => target.write('migrate', (tx) => copyRows(sqlite, tx)));
+    const rows = await readingSqlite(dataDir, (sqlite) => target.write(LOCKS.migrate, (tx) => copyRows(sqlite, tx)));
     await writeFile(movedNotePath(dataDir), MOVED_NOTE, { mode: 0o600, flush: true });
     const secret_key_file = settings.secretKey ? null : secretKeyPath(dataDir);
     return { rows, storage, copied_files: files, missing_files: missing, secret_key_file };

@@ -1,4 +1,4 @@
-import { otherNodesOn, readFact, type Transaction } from '../../platform/database/index.js';
+import { LOCKS, otherNodesOn, readFact, type Transaction } from '../../platform/database/index.js';
 import { StartError } from '../../platform/errors.js';
 import { silentLog } from '../../platform/log.js';
 import { createRotation } from '../../platform/vault.js';
@@ -56,7 +56,7 @@ export async function rotateSecretKey(
       // The new key must be on disk before any row depends on it.
       if (inFile) await storeNextKey(dataDir, newKey);
       // A starting node takes this lock first, so it waits until the whole rotation has committed.
-      values = await database.write('migrate', (tx) => rewriteAll(tx, oldKey, newKey, report));
+      values = await database.write(LOCKS.migrate, (tx) => rewriteAll(tx, oldKey, newKey, report));
       report('The new key is in force');
     }
     if (inFile) await adoptNextKey(dataDir, (key) => key === newKey);

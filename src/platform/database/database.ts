@@ -1,4 +1,5 @@
 import type { Expression, Insertable, Kysely, RawBuilder, SqlBool, Updateable } from 'kysely';
+import type { LockName } from './locks.js';
 import type { Signals } from './signals.js';
 
 /**
@@ -39,7 +40,7 @@ export interface Transaction extends Reader {
   /** Several statements with no parameters, for migrations. */
   script(statements: string): Promise<void>;
   /** Takes a further lock until the commit, such as that of an account which was not known at the start. */
-  lock(name: string): Promise<void>;
+  lock<Name extends string>(name: LockName<Name>): Promise<void>;
   /** Tells every node, once this has committed. */
   signal(topic: string, key: string): void;
   afterCommit(callback: () => void): void;
@@ -53,7 +54,7 @@ export interface Database extends Reader {
    * `work` may be run again after a deadlock or a busy lock. It holds others up, so it must await nothing but its own
    * queries, and each that it awaits is a round trip.
    */
-  write<Result>(lock: string, work: (tx: Transaction) => Promise<Result>): Promise<Result>;
+  write<Result, Name extends string>(lock: LockName<Name>, work: (tx: Transaction) => Promise<Result>): Promise<Result>;
   /**
    * For a read of thousands of rows, which should take some tens of milliseconds. It never runs on the thread that
    * serves the API, and accounts are served round-robin.

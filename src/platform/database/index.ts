@@ -3,6 +3,7 @@ import type { Log } from '../log.js';
 import type { Database } from './database.js';
 
 export type { Database, Reader, Tables, Transaction } from './database.js';
+export { LOCKS } from './locks.js';
 export { type Migration, migrate, readFact, settleFact } from './migrate.js';
 export { otherNodesOn } from './presence.js';
 export { waitFor } from './signals.js';

@@ -1,5 +1,6 @@
 import { StartError } from '../errors.js';
 import type { Database, Dialect, Reader, Transaction } from './database.js';
+import { LOCKS } from './locks.js';
 
 /** The words in which the two databases' table definitions differ. */
 export interface Ddl {
@@ -18,7 +19,7 @@ const DDL: Record<Dialect, Ddl> = {
 
 /** Brings the schema up to date in one transaction. The lock makes nodes that start together do it once. */
 export async function migrate(database: Database, migrations: Migration[]): Promise<void> {
-  await database.write('migrate', async (tx) => {
+  await database.write(LOCKS.migrate, async (tx) => {
     await tx.script('create table if not exists installation (name text primary key, value text not null)');
     const version = Number((await readFact(tx, 'schema_version')) ?? 0);
     if (version > migrations.length) {
@@ -40,7 +41,7 @@ export async function readFact(reader: Reader, name: string): Promise<string | u
 
 /** A fact about the whole installation: the stored one, or this one if no node has stored any yet. */
 export function settleFact(database: Database, name: string, value: string): Promise<string> {
-  return database.write('installation', async (tx) => {
+  return database.write(LOCKS.installation, async (tx) => {
     const stored = await readFact(tx, name);
     if (stored === undefined) await tx.insertMany('installation', [{ name, value }]);
     return stored ?? value;

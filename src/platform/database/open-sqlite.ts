@@ -5,6 +5,7 @@ import { batchByKey } from '../batch-by-key.js';
 import { type Execute, queryBuilder, quoted, type Row, type WriteConnection } from './connection.js';
 import type { Database, Reader } from './database.js';
 import { commitGroup } from './group-commit.js';
+import { LOCKS } from './locks.js';
 import { queueScans } from './scan-queue.js';
 import { Signals } from './signals.js';
 import { createSqliteScanner } from './sqlite-scanner.js';
@@ -39,7 +40,7 @@ export async function openSqlite(path: string): Promise<Database> {
     try {
       for (let tries = 0; tries < SCRUB_TRIES && !signal.aborted; ) {
         // An empty write, so that every waiting account gets a write between two steps.
-        await write('sweep', async () => {});
+        await write(LOCKS.sweep, async () => {});
         const progress = toQueryResult((await writer.send({ run: 'scrub' })) as StatementResult).rows[0]?.progress;
         if (progress === 'done') return true;
         tries = progress === 'busy' ? tries + 1 : 0;
@@ -69,10 +70,10 @@ export async function openSqlite(path: string): Promise<Database> {
       // A tenth of the file may stay free, since new rows will soon fill that.
       let spare = pragma('freelist_count') - pragma('page_count') / 10;
       for (; spare > 0 && !stopping.aborted; spare -= PAGES_PER_SHRINK) {
-        await write('sweep', (tx) => tx.script(`pragma incremental_vacuum(${PAGES_PER_SHRINK})`));
+        await write(LOCKS.sweep, (tx) => tx.script(`pragma incremental_vacuum(${PAGES_PER_SHRINK})`));
       }
       // Sent the moment a group has ended, and so before the next one begins.
-      await write('sweep', async () => {});
+      await write(LOCKS.sweep, async () => {});
       await writer.send({ run: 'truncate-log' });
     },
     async close() {

@@ -1,7 +1,7 @@
 import type { FastifyRequest } from 'fastify';
 import { sql } from 'kysely';
 import { DAY } from '../clock.js';
-import type { Transaction } from '../database/index.js';
+import { LOCKS, type Transaction } from '../database/index.js';
 import { ApiError, invalid } from '../errors.js';
 import { rawJson, stringifyJson } from '../json-text.js';
 import { tenantTag } from '../object-tags.js';
@@ -70,7 +70,10 @@ export function createOnce<Answer extends object>(
   platform: Platform,
   request: FastifyRequest,
   create: (tx: Transaction) => Promise<Answer>,
-  { content = request.bodyText, lock = request.caller?.accountId ?? 'admin' }: { content?: string; lock?: string } = {},
+  {
+    content = request.bodyText,
+    lock = request.caller?.accountId ?? LOCKS.operator,
+  }: { content?: string; lock?: string } = {},
 ): Promise<Answer> {
   const calls = [{ idempotency: idempotencyOf(platform, request, content) }];
   return platform.database.write(lock, async (tx) => {

@@ -1,8 +1,9 @@
 import { z } from 'zod';
+import { LOCKS } from '../../platform/database/index.js';
 import type { Api } from '../../platform/http/api.js';
 import { createOnce } from '../../platform/http/create-once.js';
 import { noContent, pageOf, pageQuery } from '../../platform/http/schemas.js';
-import { OPERATOR_LOCK, operatorRoute, type QuotaContext } from '../context.js';
+import { operatorRoute, type QuotaContext } from '../context.js';
 import { changePlanBody, createPlanBody, planSchema } from '../schemas.js';
 import { findPlan, listPlans, presentPlan } from './find-plan.js';
 import { changePlan, createPlan, deletePlan } from './save-plan.js';
@@ -16,7 +17,7 @@ export function planRoutes(api: Api, context: QuotaContext): void {
     operatorRoute('adminCreatePlan', 'Create a plan', { body: createPlanBody, response: { 201: planSchema } }),
     async (request, reply) => {
       const plan = await createOnce(context, request, (tx) => createPlan(context, tx, request.body), {
-        lock: OPERATOR_LOCK,
+        lock: LOCKS.operator,
       });
       return reply.code(201).send(plan);
     },
@@ -44,14 +45,14 @@ export function planRoutes(api: Api, context: QuotaContext): void {
       body: changePlanBody,
       response: { 200: planSchema },
     }),
-    (request) => database.write(OPERATOR_LOCK, (tx) => changePlan(context, tx, request.params.id, request.body)),
+    (request) => database.write(LOCKS.operator, (tx) => changePlan(context, tx, request.params.id, request.body)),
   );
 
   api.delete(
     '/admin/v1/plans/:id',
     operatorRoute('adminDeletePlan', 'Delete a plan that no account is on', { params, response: { 204: noContent } }),
     async (request, reply) => {
-      await database.write(OPERATOR_LOCK, (tx) => deletePlan(tx, request.params.id));
+      await database.write(LOCKS.operator, (tx) => deletePlan(tx, request.params.id));
       return reply.code(204).send(null);
     },
   );

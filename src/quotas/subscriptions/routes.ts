@@ -1,8 +1,9 @@
 import { findAccount, listAccounts } from '../../accounts/index.js';
+import { LOCKS } from '../../platform/database/index.js';
 import type { Api } from '../../platform/http/api.js';
 import { createOnce } from '../../platform/http/create-once.js';
 import { idParams, pageOf, pageQuery, text, toPage } from '../../platform/http/schemas.js';
-import { OPERATOR_LOCK, operatorRoute, type QuotaContext } from '../context.js';
+import { operatorRoute, type QuotaContext } from '../context.js';
 import { changeAccountBody, createAccountBody, managedAccountSchema, managedAccountWithKey } from '../schemas.js';
 import { accountPresenter, changeManagedAccount, createManagedAccount, presentAccount } from './manage-account.js';
 
@@ -22,7 +23,7 @@ export function subscriptionRoutes(api: Api, context: QuotaContext): void {
         request,
         (tx) => createManagedAccount(context, tx, request.body, request),
         {
-          lock: OPERATOR_LOCK,
+          lock: LOCKS.operator,
         },
       );
       return reply.code(201).send(account);
@@ -53,6 +54,6 @@ export function subscriptionRoutes(api: Api, context: QuotaContext): void {
       ...one,
       body: changeAccountBody,
     }),
-    ({ params, body }) => database.write(OPERATOR_LOCK, (tx) => changeManagedAccount(context, tx, params.id, body)),
+    ({ params, body }) => database.write(LOCKS.operator, (tx) => changeManagedAccount(context, tx, params.id, body)),
   );
 }
