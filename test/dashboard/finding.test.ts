@@ -1,7 +1,7 @@
 import { expect, it } from 'vitest';
 import { formOf, pdfOf } from '../support/jobs.js';
 import { startTestApp } from '../support/test-app.js';
-import { inspectAtBothWidths, press, problemOf, see, withBrowser } from './browser.js';
+import { fill, inspectAtBothWidths, press, problemOf, see, withBrowser } from './browser.js';
 
 const { signedIn } = withBrowser();
 
@@ -20,15 +20,23 @@ it('finds a document by its metadata, and changes how long outputs are kept', { 
   expect(await inspectAtBothWidths(page, 'find')).toEqual([]);
 
   await page.goto(`${t.app.url}/settings`);
-  await page.getByLabel('Days to keep jobs').fill('');
+  const jobs = 'Keep jobs and their outputs for';
+  await see(page, 'From 1 hour to 365 days.');
+  await fill(page, jobs, '');
   await press(page, 'Change retention');
-  expect(await problemOf(page, 'Days to keep jobs and their outputs')).toMatch(/fill/i);
-  await page.getByLabel('Days to keep jobs').fill('0.5');
+  expect(await problemOf(page, jobs)).toMatch(/fill/i);
+  await fill(page, jobs, '0.01');
+  await press(page, 'Change retention');
+  expect(await problemOf(page, jobs)).toBe('Choose a time from 1 hour to 365 days.');
+  await fill(page, jobs, '60');
+  await page.getByLabel('Unit for jobs').selectOption('minutes');
   await press(page, 'Change retention');
   await see(page, 'Retention changed.');
+  await expect.poll(() => page.getByLabel(jobs).inputValue()).toBe('1');
+  expect(await page.getByLabel('Unit for jobs').inputValue()).toBe('hour');
   expect(await inspectAtBothWidths(page, 'retention')).toEqual([]);
   expect(await t.get('/v1/account/retention')).toMatchObject({
-    outputs_seconds: 43_200,
+    outputs_seconds: 3600,
     events_seconds: 30 * 86_400,
     signature_requests_seconds: null,
   });

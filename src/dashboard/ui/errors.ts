@@ -1,7 +1,7 @@
 // The API words its refusals for programmers. This file words them for the person who filled in a form.
 import { PaperhookError } from '../../client/paperhook-error.js';
 import { inPortal } from '../api/client.js';
-import { words } from './format.js';
+import { period, words } from './format.js';
 
 /** A refusal that the dashboard makes itself. `field` is the name of the control that it belongs beside. */
 export class FieldError extends Error {
@@ -62,9 +62,12 @@ export const asSentence = (text: string): string =>
 
 function reword(text: string): string {
   const plain = REWORDINGS.reduce((sentence, [pattern, words]) => sentence.replace(pattern, words), text);
-  return asSentence(forReader(plain)).replace(/\b\d{4}-\d\d-\d\dT[\d:]+\.\d{3}Z/g, (time) =>
-    localTime.format(new Date(time)),
-  );
+  return asSentence(forReader(plain))
+    .replace(/\b\d{4}-\d\d-\d\dT[\d:]+\.\d{3}Z/g, (time) => localTime.format(new Date(time)))
+    .replace(
+      /^The operator allows from (\d+) to (\d+) seconds/,
+      (_, least, most) => `Choose a time from ${period(Number(least))} to ${period(Number(most))}`,
+    );
 }
 
 /** The API starts each problem of a refusal with the path of the refused value and a colon. */

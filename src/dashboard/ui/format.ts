@@ -20,8 +20,30 @@ export function duration(milliseconds: number): string {
   return `${Number((milliseconds / size).toFixed(size === 1 ? 0 : 1))} ${unit}`;
 }
 
+export const UNIT_SECONDS = { day: 86_400, hour: 3600, minute: 60, second: 1 };
+export type TimeUnit = keyof typeof UNIT_SECONDS;
+
+/** In the largest unit that gives a whole number, since a setting or a bound must not be rounded. */
+export function inWholeUnits(seconds: number): [amount: number, unit: TimeUnit] {
+  const unit = (Object.keys(UNIT_SECONDS) as TimeUnit[]).find((name) => seconds % UNIT_SECONDS[name] === 0) ?? 'second';
+  return [seconds / UNIT_SECONDS[unit], unit];
+}
+
+/** 3600 gives "1 hour", and 5400 "90 minutes". */
+export const period = (seconds: number): string => plural(...inWholeUnits(seconds));
+
 /** `awaiting_files` gives "Awaiting files". */
 export const words = (name: string): string => name.charAt(0).toUpperCase() + name.slice(1).replaceAll('_', ' ');
+
+/** The label for the name of an option or for one of its values: `top-left` gives "Top left". */
+export function labelFor(name: unknown): string {
+  const text = String(name);
+  if (/^pdfa-/.test(text)) return text.replace('pdfa', 'PDF/A');
+  if (text === 'factur-x') return 'Factur-X';
+  return words(text.replace(/(?<=[a-z])-/g, ' ')).replace(/\b(pdf|png|jpeg|ocr|dpi|url)\b/gi, (word) =>
+    word.toUpperCase(),
+  );
+}
 
 /** A form's field, trimmed. */
 export const textOf = (form: FormData, name: string): string => String(form.get(name) ?? '').trim();
