@@ -1,12 +1,16 @@
 import type { Job, JobError, NewJob } from '../../client/index.js';
 import type { JobOptions } from '../../client/resources/jobs.js';
 import { onThisOrigin, testApi } from '../api/client.js';
+import { explainJobError } from '../jobs/plain-words.js';
 
 const PREVIEWED_PAGES = 5;
 
 export class PreviewError extends Error {
-  constructor(readonly reason: JobError) {
-    super(reason.message);
+  constructor(
+    readonly reason: JobError,
+    message: string,
+  ) {
+    super(message);
   }
 }
 
@@ -14,9 +18,13 @@ export const needsPassword = (error: Error | null): boolean =>
   error instanceof PreviewError && /password/.test(error.reason.code);
 
 /** A preview job is free, sends no event and is not listed. */
-export async function runPreview(job: NewJob, options: JobOptions): Promise<Job> {
+export async function runPreview(
+  job: NewJob,
+  options: JobOptions,
+  describe: (error: JobError) => string = explainJobError,
+): Promise<Job> {
   const ended = await testApi.jobs.run({ ...job, preview: true }, options);
-  if (ended.error) throw new PreviewError(ended.error);
+  if (ended.error) throw new PreviewError(ended.error, describe(ended.error));
   return ended;
 }
 

@@ -17,6 +17,7 @@ import type { Columns } from '../ui/table.js';
 import { Badge, Time } from '../ui/values.js';
 import { Metadata, useWork } from './job-page.js';
 import { JOB_STATUSES, JobsFrame, originOf, statusOfJob, timeTaken, toolsOf } from './jobs-page.js';
+import { explainJobError } from './plain-words.js';
 
 function tally(batch: Batch): string {
   const { succeeded, failed, cancelled, pending } = countsOf(batch);
@@ -37,7 +38,9 @@ const itemColumns: Columns<Job> = {
       <>
         <Link href={`/jobs/${item.id}`}>{item.outputs[0]?.name ?? item.filename ?? toolsOf(item)}</Link>
         <small className="whole">{originOf(item)}</small>
-        {statusOfJob(item) === 'failed' && <small className="whole bad-text">{item.error?.message}</small>}
+        {item.error && statusOfJob(item) === 'failed' && (
+          <small className="whole bad-text">{explainJobError(item.error, item)}</small>
+        )}
       </>
     ),
   },

@@ -18,6 +18,7 @@ import { Table } from '../ui/table.js';
 import { Badge, Time } from '../ui/values.js';
 import { deliveryColumns } from '../webhooks/history.js';
 import { originOf, statusOfJob, timeTaken } from './jobs-page.js';
+import { explainJobError, inPlainWords } from './plain-words.js';
 
 type Watched<Work> = Work & { metadataText: string };
 
@@ -105,6 +106,33 @@ function Steps({ job }: { job: Job }): ReactNode {
   );
 }
 
+/** The API's own words are what a developer finds in a log or searches the docs for, so they are one click away. */
+function Troubles({ job }: { job: Job }): ReactNode {
+  const { error, warnings } = job;
+  if (!error && warnings.length === 0) return null;
+  return (
+    <>
+      {error && (
+        <Notice tone={statusOfJob(job) === 'cancelled' ? 'warn' : 'bad'}>
+          <strong>{explainJobError(error, job)}</strong>
+        </Notice>
+      )}
+      {warnings.length > 0 && (
+        <Notice tone="warn">
+          {warnings.map((warning) => (
+            <p key={warning}>{inPlainWords(warning)}</p>
+          ))}
+        </Notice>
+      )}
+      <details className="fold">
+        <summary>Details for developers</summary>
+        {error && <Code title="Error" text={JSON.stringify(error)} />}
+        {warnings.length > 0 && <Code title="Warnings" text={JSON.stringify(warnings)} />}
+      </details>
+    </>
+  );
+}
+
 const deliveries = deliveryColumns('Address', ({ to }) => `${to?.method} ${to?.url}`);
 
 export function JobPage({ id }: { id: string }): ReactNode {
@@ -141,18 +169,7 @@ export function JobPage({ id }: { id: string }): ReactNode {
           }
         >
           {!job.finished_at && <progress aria-label="The job has not ended" />}
-          {job.error && (
-            <Notice tone={statusOfJob(job) === 'cancelled' ? 'warn' : 'bad'}>
-              <strong>{job.error.message}</strong> <code>{job.error.code}</code>
-            </Notice>
-          )}
-          {job.warnings.length > 0 && (
-            <Notice tone="warn">
-              {job.warnings.map((warning) => (
-                <p key={warning}>{warning}</p>
-              ))}
-            </Notice>
-          )}
+          <Troubles job={job} />
           {job.transient && (
             <p>
               This job came through Gotenberg's API without a webhook. Its result was only for that call, and no file of

@@ -11,6 +11,7 @@ import { Page, Tabs } from '../ui/page.js';
 import { Empty } from '../ui/states.js';
 import type { Columns } from '../ui/table.js';
 import { Badge, Time } from '../ui/values.js';
+import { explainJobError } from './plain-words.js';
 
 export const JOB_STATUSES: JobStatus[] = ['awaiting_files', 'queued', 'running', 'succeeded', 'failed', 'cancelled'];
 
@@ -26,8 +27,9 @@ export const toolsOf = ({ tool, steps }: Job): string => `${words(tool)}${steps 
 export const originOf = ({ label, index }: Job): string | undefined =>
   label ?? (index === undefined ? undefined : `Item ${index + 1}`);
 
-function resultOf({ error, outputs: [first, ...others], id }: Job): string {
-  if (!first) return error?.message ?? id;
+function resultOf(job: Job): string {
+  const [first, ...others] = job.outputs;
+  if (!first) return job.error ? explainJobError(job.error, job) : job.id;
   return others.length > 0 ? `${first.name} and ${others.length} more` : first.name;
 }
 

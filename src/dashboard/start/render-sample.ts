@@ -1,6 +1,7 @@
 import { Webhook } from 'standardwebhooks';
 import type { JobOutput } from '../../client/index.js';
 import { testApi } from '../api/client.js';
+import { explainJobError } from '../jobs/plain-words.js';
 import { invoiceData, invoiceTwig } from './sample-invoice.js';
 
 export interface Sample {
@@ -15,7 +16,7 @@ export async function renderSample(): Promise<Sample> {
   const after = await testApi.events.lastId();
   const options = { twig: invoiceTwig, data: invoiceData, format: 'A5', landscape: true, filename: 'invoice-1042' };
   const job = await testApi.jobs.run({ tool: 'render', options });
-  if (job.error) throw new Error(job.error.message);
+  if (job.error) throw new Error(explainJobError(job.error, job));
 
   for await (const { id, type, body } of testApi.events.follow(
     { after, as: 'text' },

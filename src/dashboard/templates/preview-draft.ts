@@ -42,6 +42,8 @@ export async function previewDraft(name: string, draft: Contents, signal: AbortS
     const { outputs, warnings } = await runPreview(
       { tool: 'render', options: { ...options, ...changes }, inputs },
       { signal },
+      // A template's author writes its options as JSON, under the API's names.
+      ({ message }) => message,
     );
     const pdf = outputs[0] as JobOutput;
     return { pdf, warnings, images: await drawPages(pdf, signal) };

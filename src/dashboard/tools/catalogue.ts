@@ -2,7 +2,7 @@
 import { type UseQueryResult, useQuery } from '@tanstack/react-query';
 import type { Tool } from '../../client/index.js';
 import { api } from '../api/client.js';
-import { words } from '../ui/format.js';
+import { labelFor } from '../ui/format.js';
 
 /** The part of JSON Schema that forms are built from. */
 export interface Schema {
@@ -55,16 +55,6 @@ async function readTools(): Promise<ToolEntry[]> {
 
 export const useTools = (): UseQueryResult<ToolEntry[]> =>
   useQuery({ queryKey: ['tools'], queryFn: readTools, staleTime: 'static' });
-
-/** The label for the name of an option or for one of its values: `top-left` gives "Top left". */
-export function labelFor(name: unknown): string {
-  const text = String(name);
-  if (/^pdfa-/.test(text)) return text.replace('pdfa', 'PDF/A');
-  if (text === 'factur-x') return 'Factur-X';
-  return words(text.replace(/(?<=[a-z])-/g, ' ')).replace(/\b(pdf|png|jpeg|ocr|dpi|url)\b/gi, (word) =>
-    word.toUpperCase(),
-  );
-}
 
 /** A description is written for the API's reference. This one has labels for names, and no JSON. */
 export function hintFor({ description }: Schema): string | undefined {

@@ -1,8 +1,10 @@
 // Turns the schema of a tool's options into fields, and reads the fields back. A field is named by its option's path.
+
 import { Plus, X } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { Choice, FieldGroup, Input, Select } from '../ui/form.js';
-import { hintFor, labelFor, type Schema } from './catalogue.js';
+import { labelFor } from '../ui/format.js';
+import { hintFor, type Schema } from './catalogue.js';
 import { PdfFields, readPdfValues } from './pdf-fields.js';
 
 /** Of the forms that an option can take, text is the one that people type. */

@@ -2,11 +2,12 @@ import { useQuery } from '@tanstack/react-query';
 import { ArrowUp, FileText, X } from 'lucide-react';
 import { type ReactNode, useRef, useState } from 'react';
 import { useLocation, useSearchParams } from 'wouter';
-import type { Document, Job, NewJob } from '../../client/index.js';
+import type { Document, Job, JobError, NewJob } from '../../client/index.js';
 import { api, testMode } from '../api/client.js';
 import { DocumentPicker } from '../documents/document-picker.js';
 import { Preview } from '../documents/preview.js';
 import { trackUpload } from '../documents/uploads.js';
+import { explainJobError, inPlainWords } from '../jobs/plain-words.js';
 import { asSentence, FieldError } from '../ui/errors.js';
 import { Choice, FieldGroup, Form, FormFailure, Input, useForm } from '../ui/form.js';
 import { bytes, plural, words } from '../ui/format.js';
@@ -71,7 +72,8 @@ function DocumentList({ files, takesSeveral, onChange }: DocumentListProps): Rea
 }
 
 /** Puts the error of a job that failed beside the option or the password that it is about. */
-function refusalOf({ code, message }: NonNullable<Job['error']>, tool: ToolEntry, files: Document[]): FieldError {
+function refusalOf(error: JobError, tool: ToolEntry, files: Document[]): FieldError {
+  const { code, message } = error;
   const locked = files.findIndex(({ name }) => message.includes(`"${name}"`));
   if (/password/.test(code) && locked >= 0) {
     const text =
@@ -80,9 +82,10 @@ function refusalOf({ code, message }: NonNullable<Job['error']>, tool: ToolEntry
         : 'Enter the password that opens the document.';
     return new FieldError(tool.decrypts ? 'options.password' : `inputs[${locked}].password`, text);
   }
-  const plain = message.replace(/`?strict`?(: | to )`?false`?/g, '`strict` to “No”');
-  const [, option, text] = /^(options\.\w+)[\w.]*:? (.*)/s.exec(plain) ?? [];
-  return option && text ? new FieldError(option, asSentence(text)) : new FieldError('', plain);
+  const [, option, text] = /^(options\.\w+)[\w.]*:? (.*)/s.exec(message) ?? [];
+  return option && text
+    ? new FieldError(option, asSentence(inPlainWords(text)))
+    : new FieldError('', explainJobError(error));
 }
 
 function ToolForm({ tool, files }: { tool: ToolEntry; files: Document[] }): ReactNode {
