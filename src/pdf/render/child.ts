@@ -39,7 +39,7 @@ const readFile = async (index: number): Promise<Buffer> => ((await ask({ type: '
 async function run(print: PrintRequest): Promise<Printed> {
   try {
     const job = await openJob(print, new PageFiles(print.request.files ?? [], readFile));
-    const { size: _, ...printed } = await tabs.use(job, ({ tab, memory }) => printDocument(tab, memory, job, fetch));
+    const { size: _, ...printed } = await tabs.use(job, (ready) => printDocument(ready, job, fetch));
     return printed;
   } finally {
     fetches.clear();

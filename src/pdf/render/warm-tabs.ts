@@ -1,13 +1,13 @@
-import { randomUUID } from 'node:crypto';
 import { setTimeout as delay } from 'node:timers/promises';
 import type { DevTools } from './browser/devtools.js';
 import { Tab } from './browser/tab.js';
-import { wipedPage } from './browser/watch-activity.js';
+import { type EmptyPage, openEmptyPage } from './page/empty-page.js';
 import type { Job } from './page/open-job.js';
+import type { ReadyTab } from './page/print-document.js';
 import { TabMemory } from './page/tab-memory.js';
 
-/** Only a tab without scripts has a `memory`, and only one with scripts an `owner`. */
-export type WarmTab = { tab: Tab; memory?: TabMemory; owner?: string | undefined };
+/** Only a tab with scripts has an `owner`. */
+type WarmTab = ReadyTab & { owner?: string | undefined };
 
 /** A tab's memory may grow with what it has printed, so it is replaced at either limit. That costs as much as 20 pages. */
 const documentsPerTab = { plain: 1000, scripted: 200 };
@@ -24,11 +24,11 @@ async function hasLargeHeap(tab: Tab): Promise<boolean> {
 
 /**
  * Ends the page, and removes what its scripts could leave behind. The next page has an origin of its own, and so
- * other storage. Resolves with whether the tab can be used again.
+ * other storage. Resolves with that page, unless the tab cannot be used again.
  */
-async function wipe(tab: Tab): Promise<boolean> {
+async function wipe(tab: Tab): Promise<EmptyPage | undefined> {
   // Another site's frame would find its storage again, and a service worker outlives its page.
-  if (tab.hadFramesOrWorkers) return false;
+  if (tab.hadFramesOrWorkers) return undefined;
   const [isLarge] = await Promise.all([
     hasLargeHeap(tab),
     tab.send('Emulation.setScriptExecutionDisabled', { value: true }),
@@ -36,19 +36,17 @@ async function wipe(tab: Tab): Promise<boolean> {
   if (isLarge) {
     // Most often it is the garbage of earlier pages, and collecting that costs less than a new tab.
     await tab.send('HeapProfiler.collectGarbage');
-    if (await hasLargeHeap(tab)) return false;
+    if (await hasLargeHeap(tab)) return undefined;
   }
-  if (await tab.navigate(`${wipedPage}${randomUUID()}`)) return false;
-  await tab.loaded();
+  const emptyPage = await openEmptyPage(tab);
   await Promise.all([
-    tab.send('Runtime.evaluate', { expression: `window.name = ''` }),
     tab.send('Page.resetNavigationHistory'),
     tab.send('Network.clearBrowserCookies'),
     // Storage lives in the browser's memory, which counts against the next job.
     tab.send('Storage.clearDataForOrigin', { origin: new URL(tab.site).origin, storageTypes: 'all' }),
     tab.send('Emulation.setScriptExecutionDisabled', { value: false }),
   ]);
-  return !tab.hadFramesOrWorkers && tab.unanswered.length === 0;
+  return tab.hadFramesOrWorkers ? undefined : emptyPage;
 }
 
 /** Opening a tab takes longer than printing in it, so one with scripts and one without are kept between jobs. */
@@ -58,10 +56,11 @@ export class WarmTabs {
 
   constructor(private readonly browser: Promise<DevTools>) {}
 
-  async use<Result extends { size: number }>(job: Job, print: (warm: WarmTab) => Promise<Result>): Promise<Result> {
+  async use<Result extends { size: number }>(job: Job, print: (ready: ReadyTab) => Promise<Result>): Promise<Result> {
     const warm = await this.#take(job);
     let isKept = false;
     try {
+      if (warm.tab.scripts && job.request.url === undefined) warm.emptyPage ??= await openEmptyPage(warm.tab);
       const result = await print(warm);
       warm.tab.server = undefined;
       const bytes = result.size + (job.request.html?.length ?? 0);
@@ -105,8 +104,9 @@ export class WarmTabs {
       return true;
     }
     if (owner === undefined) return false;
-    const isWiped = await Promise.race([wipe(tab).catch(() => false), delay(maxWipeMs, false, { ref: false })]);
-    if (isWiped) this.#scripted = warm;
-    return isWiped;
+    const timeUp = delay(maxWipeMs, undefined, { ref: false });
+    const emptyPage = await Promise.race([wipe(tab).catch(() => undefined), timeUp]);
+    this.#scripted = emptyPage && { tab, owner, emptyPage };
+    return emptyPage !== undefined;
   }
 }

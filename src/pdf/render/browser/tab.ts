@@ -202,6 +202,11 @@ export class Tab {
     return this.#until(() => !waiting.some((paused) => this.#unanswered.has(paused)));
   }
 
+  /** Resolves when the request for this address, and no other, is waiting for its answer. */
+  waitsOnlyFor(url: string): Promise<void> {
+    return this.#until(() => this.#unanswered.size === 1 && this.unanswered[0]?.request.url === url);
+  }
+
   async close(): Promise<void> {
     this.#end(new Error('The tab is closed'));
     await this.devtools.send('Target.disposeBrowserContext', { browserContextId: this.browserContextId });
@@ -330,6 +335,7 @@ export class Tab {
     this.requests += 1;
     this.hadFramesOrWorkers ||= paused.frameId !== this.frameId;
     this.#unanswered.add(paused);
+    this.#changes.emit('change');
     try {
       const answer = await this.server?.answer(paused);
       if (!answer) return void (await drop());

@@ -1,18 +1,16 @@
 /** How long a page may go on changing before it is printed as it is. A timer of this length or more is not waited for. */
 export const settleLimitMs = 5000;
+/** A timer of this length or more ends a session or refreshes a page, and is no part of its loading. */
+const distantTimerMs = 60_000;
 
 /** The expression that reads the state of `watchActivity` in a page or frame. */
 export const activity = `window[Symbol.for('paperhook.activity')]`;
-
-/** The prefix of the address of the empty page between two jobs. */
-export const wipedPage = 'about:blank?wiped=';
 
 /**
  * Runs in each page and frame before its own scripts, and keeps track of what could still change it: timers, animation
  * frames, workers and promises of the browser's. A callback that repeats without changing the page stops counting.
  */
 export const watchActivity = `(() => {
-  if (location.href.startsWith('${wipedPage}')) return;
   // A page that prints itself would keep the browser from printing it for us.
   window.print = () => {};
 
@@ -63,6 +61,7 @@ export const watchActivity = `(() => {
   }
 
   const scheduled = new Map();
+  const lateTimers = new Map();
   for (const [schedule, cancel, kind] of [
     ['setTimeout', 'clearTimeout', 'timer'],
     ['setInterval', 'clearInterval', 'timer'],
@@ -71,18 +70,21 @@ export const watchActivity = `(() => {
   ]) {
     const repeats = schedule === 'setInterval';
     wrap(window, schedule, (start, _, [callback, ...rest]) => {
-      if (kind === 'timer' && rest[0] >= ${settleLimitMs}) return start(callback, ...rest);
+      const delayMs = kind === 'timer' ? rest[0] : 0;
+      if (delayMs >= ${distantTimerMs}) return start(callback, ...rest);
+      const pending = delayMs >= ${settleLimitMs} ? lateTimers : scheduled;
       const source = typeof callback === 'function' ? Function.prototype.toString.call(callback) : String(callback);
-      const id = start(function (...args) {
-        if (!repeats) scheduled.delete(kind + id);
+      const run = (...args) => {
+        if (!repeats) pending.delete(kind + id);
         idleRuns.set(source, (idleRuns.get(source) ?? 0) + 1);
-        return typeof callback === 'function' ? callback.apply(this, args) : (0, eval)(source);
-      }, ...rest);
+        return typeof callback === 'function' ? callback.apply(window, args) : (0, eval)(source);
+      };
+      const id = start(run, ...rest);
       // A few pauses in a row look like a loop, since each calls the same "resolve".
-      scheduled.set(kind + id, { source, runsUntilIdle: repeats ? 1 : 5 });
+      pending.set(kind + id, { source, runsUntilIdle: repeats ? 1 : 5, runNow: () => run(...rest.slice(1)) });
       return id;
     });
-    wrap(window, cancel, (stop, _, [id]) => (scheduled.delete(kind + id), stop(id)));
+    wrap(window, cancel, (stop, _, [id]) => (scheduled.delete(kind + id), lateTimers.delete(kind + id), stop(id)));
   }
 
   const awaited = new Set();
@@ -135,9 +137,13 @@ export const watchActivity = `(() => {
   });
 
   const failedElements = [];
-  addEventListener.call(document, 'error', ({ target }) => {
+  const noteFailure = ({ target }) => {
     failedElements.push({ element: target, url: target.currentSrc || target.src || target.href });
-  }, true);
+  };
+  // A document loses its listeners whenever all of its content is replaced.
+  const listen = () => addEventListener.call(document, 'error', noteFailure, true);
+  new MutationObserver(listen).observe(document, { childList: true });
+  listen();
 
   Object.defineProperty(window, Symbol.for('paperhook.activity'), { value: {
     failedElements,
@@ -148,7 +154,20 @@ export const watchActivity = `(() => {
       const busy = changedSincePoll || awaited.size > 0 || [...scheduled.values()].some(counts);
       changedSincePoll = false;
       const watchesView = observesView || listensToScroll || [window.onscroll, document.onscroll].some((handler) => typeof handler === 'function');
-      return { busy, quietMs, watchesView };
+      return { busy, quietMs, watchesView, hasLateTimers: lateTimers.size > 0 };
+    },
+    async runLateTimers() {
+      const nextTask = () => new Promise((resolve) => setTimeout(resolve));
+      await nextTask();
+      const underWay = awaited.size + scheduled.size;
+      changedSincePoll = false;
+      for (const { runNow } of [...lateTimers.values()]) {
+        try {
+          runNow();
+        } catch {}
+      }
+      await nextTask();
+      return changedSincePoll || awaited.size + scheduled.size > underWay;
     },
   } });
 })()`;

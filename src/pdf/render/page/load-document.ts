@@ -2,22 +2,14 @@ import { WorkError } from '../../../platform/errors.js';
 import { CommandError } from '../browser/devtools.js';
 import type { PausedRequest, Tab } from '../browser/tab.js';
 import type { Answer } from '../messages.js';
+import { type EmptyPage, htmlAnswer } from './empty-page.js';
 import type { Job } from './open-job.js';
 import { addressOf } from './page-files.js';
 import type { Resources } from './resources.js';
 
-const htmlAnswer = (html: string): Answer => ({
-  status: 200,
-  headers: [
-    ['content-type', 'text/html; charset=utf-8'],
-    ['referrer-policy', 'no-referrer'],
-  ],
-  body: Buffer.from(html),
-});
-
 /** Loads the document, has `resources` answer all that it asks for from then on, and runs `next` on it. */
 export async function loadDocument<Result>(
-  tab: Tab,
+  { tab, emptyPage }: { tab: Tab; emptyPage?: EmptyPage },
   job: Job,
   resources: Resources,
   next: () => Promise<Result>,
@@ -35,7 +27,7 @@ export async function loadDocument<Result>(
   if (job.needs.lasting) memory?.spoil();
   tab.documents += 1;
 
-  let served = isSet;
+  let served = isSet || emptyPage !== undefined;
   const answer = async (paused: PausedRequest): Promise<Answer | null> => {
     const isPage = paused.resourceType === 'Document' && paused.frameId === tab.frameId;
     if (!isPage) return resources.load(paused);
@@ -56,6 +48,7 @@ export async function loadDocument<Result>(
     },
   };
   if (isSet) return (await Promise.all([tab.setContent(html ?? ''), next()]))[1];
+  if (emptyPage) return emptyPage.fill(url, html ?? '').then(next);
 
   if (!/^https?:$/.test(URL.parse(url)?.protocol ?? '')) {
     throw new WorkError('address_refused', 'The url must be a full address that starts with https:// or http://.');

@@ -1,4 +1,3 @@
-import { randomUUID } from 'node:crypto';
 import { rmSync } from 'node:fs';
 import { setTimeout as delay } from 'node:timers/promises';
 import { selectPages } from '../../edit/page-ranges.js';
@@ -11,6 +10,7 @@ import { saveImage, windowOf } from '../output/save-image.js';
 import { type PrintParameters, type Saved, savePdf } from '../output/save-pdf.js';
 import type { RenderRequest } from '../render-options.js';
 import { divideLongTables, minCellsToDivide } from './divide-tables.js';
+import type { EmptyPage } from './empty-page.js';
 import { dropUnseenBoxes, fitToPage, minScale, moveDirectionToBody, viewportOf } from './fit-to-page.js';
 import { addStyle, inspectPage, inspectResources, type PageFacts, type ResourceFacts } from './inspect-page.js';
 import {
@@ -30,6 +30,9 @@ import { ScriptSettler } from './settle-scripts.js';
 import { asSinglePage, noPageBreaks } from './single-page.js';
 import type { TabMemory } from './tab-memory.js';
 import { waitAsAsked } from './wait-as-asked.js';
+
+/** Only a tab without scripts has a `memory`, and only posted HTML with scripts an `emptyPage`. */
+export type ReadyTab = { tab: Tab; memory?: TabMemory; emptyPage?: EmptyPage };
 
 /** A job in its tab. */
 type Loaded = Job & { tab: Tab; resources: Resources; settler: ScriptSettler | undefined };
@@ -82,6 +85,15 @@ async function judge({ tab, resources, problems, settler }: Loaded, documents: R
   if (!settler?.gaveUp) return;
   problems.warn(
     `The page was still changing after ${settleLimitMs / 1000} s, and was printed as it was. See wait_for.`,
+  );
+}
+
+/** Only the page's author knows whether such a timer draws its content, or a pop-up over it. */
+async function warnOfMissedTimer({ request, problems, settler }: Loaded): Promise<void> {
+  const saysWhenReady = (request.wait_for ?? request.wait_for_expression) !== undefined;
+  if (saysWhenReady || settler?.gaveUp || !(await settler?.missedTimer())) return;
+  problems.warn(
+    `The page was printed before a timer of ${settleLimitMs / 1000} s or more that would change it. To wait for that, set wait_for.`,
   );
 }
 
@@ -157,17 +169,13 @@ async function printPages({ tab, request, problems, path }: Loaded, parameters: 
 }
 
 /** Loads the document in the tab, waits until it is ready, and writes its PDF or image. */
-export async function printDocument(
-  tab: Tab,
-  memory: TabMemory | undefined,
-  job: Job,
-  fetch: Fetch,
-): Promise<Printed & { size: number }> {
+export async function printDocument(ready: ReadyTab, job: Job, fetch: Fetch): Promise<Printed & { size: number }> {
+  const { tab, memory, emptyPage } = ready;
   const { request, problems } = job;
   const { image } = request;
   if (memory?.begin(job)) await tab.forgetFiles();
   if (memory) await tab.watchFiles(job.needs.styleFiles);
-  tab.site = tab.scripts ? documentUrl.replace('//', `//${randomUUID()}.`) : documentUrl;
+  tab.site = emptyPage?.site ?? documentUrl;
   const resources = new Resources(fetch, job, { cookies: tab.scripts, files: hasMarginTexts(request) }, memory);
   if (request.fail_on?.script_errors) await tab.watchScripts();
   await tab.emulate(emulationOf(request));
@@ -181,12 +189,12 @@ export async function printDocument(
   const settler = tab.scripts ? new ScriptSettler(tab, job.resourceTimeoutMs) : undefined;
   const loaded = { ...job, tab, resources, settler };
   const load = <Result>(step: () => Promise<Result>): Promise<Result> =>
-    loadDocument(tab, job, resources, () => acrossNavigations(tab, step));
-  if (!image) {
-    const printed = await printPages(loaded, await load(() => preparePage(loaded)));
-    return { ...printed, warnings: [...problems.warnings] };
-  }
-  await load(async () => judge(loaded, [(await waitUntilReady(loaded)).resources]));
-  await saveImage(tab, image, request.mark, job.path);
-  return { pages: 1, size: 0, warnings: [...problems.warnings] };
+    loadDocument(ready, job, resources, () => acrossNavigations(tab, step));
+  let saved: Saved = { pages: 1, size: 0 };
+  if (image) {
+    await load(async () => judge(loaded, [(await waitUntilReady(loaded)).resources]));
+    await saveImage(tab, image, request.mark, job.path);
+  } else saved = await printPages(loaded, await load(() => preparePage(loaded)));
+  await warnOfMissedTimer(loaded);
+  return { ...saved, warnings: [...problems.warnings] };
 }

@@ -7,10 +7,12 @@ import { startSite } from '../../../../test/support/site.js';
 
 const renderer = createTestRenderer();
 const chartJs = readFileSync(new URL('../../../../node_modules/chart.js/dist/chart.umd.js', import.meta.url));
+let lateRequests = 0;
 const site = await startSite({
   '/chart.js': (_, response) => response.setHeader('content-type', 'text/javascript').end(chartJs),
   '/red.png': (_, response) => response.end(redSquare),
   '/data': (_, response) => response.setHeader('access-control-allow-origin', '*').end('data'),
+  '/late': (_, response) => response.end(`${++lateRequests}`),
   '/reloads': 'figures<script>setTimeout(() => location.reload(), 3000)</script>',
   '/frame': '<body><script>setTimeout(() => document.body.append("final"), 600)</script>',
   '/animated': `<body><script>let n = 0; cancelAnimationFrame(requestAnimationFrame(() => document.body.append('cancelled')));
@@ -20,7 +22,8 @@ const site = await startSite({
 });
 afterAll(() => Promise.all([renderer.close(), site.close()]));
 
-const render = (html) => renderer.render({ html: `<!doctype html>${html}` }, { timeoutMs: 120_000 });
+const render = (html, options?) =>
+  renderer.render({ html: `<!doctype html>${html}`, ...options }, { timeoutMs: 120_000 });
 const withScript = (script) => `<p id=out>early</p><script type=module>${script}</script>`;
 const finish = 'out.textContent = "final"';
 
@@ -88,6 +91,26 @@ test('a still page is printed within a few frames, whatever timers lie far ahead
   const { bytes, warnings } = await render(html);
   expect(warnings).toEqual([]);
   expect(Number.parseInt(pdfText(bytes), 10)).toBeLessThan(30);
+});
+
+test.each([
+  ['fills the page', withScript(`setTimeout(() => ${finish}, 30_000)`)],
+  ['ends a pause', withScript(`await new Promise((end) => setTimeout(end, 30_000)); ${finish}`)],
+  ['repeats', withScript(`setInterval((text) => { if (text) out.append(text) }, 30_000, 'final')`)],
+  ['asks for data', withScript(`setTimeout(() => fetch('${site.url}/late'), 30_000)`)],
+  ['is in a frame', `early<iframe srcdoc="<script>setTimeout('document.body.append(1)', 30000)</script>"></iframe>`],
+])('a long timer that %s is named in a warning, and has no effect', async (_name, html) => {
+  const { bytes, warnings } = await render(html);
+  expect([pdfText(bytes).trim(), warnings]).toEqual(['early', [expect.stringContaining('a timer of 5 s or more')]]);
+  expect(lateRequests).toBe(0);
+});
+
+test('a long timer gives no warning if it changes nothing, or if the job says when the page is ready', async () => {
+  const idle = withScript(`clearTimeout(setTimeout(() => ${finish}, 30_000));
+    await Promise.race([fetch('${site.url}/data'), new Promise((_, fail) => setTimeout(fail, 30_000))]);
+    (function beat() { setTimeout(beat, 30_000) })()`);
+  expect((await render(idle)).warnings).toEqual([]);
+  expect((await render(withScript(`setTimeout(() => ${finish}, 30_000)`), { wait_for: '#out' })).warnings).toEqual([]);
 });
 
 test('a page that never settles is printed with a warning, and with what loads on scrolling', async () => {

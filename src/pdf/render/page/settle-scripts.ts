@@ -3,7 +3,7 @@ import type { Tab } from '../browser/tab.js';
 import { activity, settleLimitMs } from '../browser/watch-activity.js';
 import { finishAnimations } from './inspect-page.js';
 
-type Activity = { busy: boolean; quietMs: number; watchesView: boolean };
+type Activity = { busy: boolean; quietMs: number; watchesView: boolean; hasLateTimers: boolean };
 
 /** A page that polls never becomes idle, so only this many rounds of requests pause the time allowance. */
 const maxExcusedRounds = 20;
@@ -17,6 +17,8 @@ const pausesEndMs = 15_000;
 const maxAddedScreens = 50;
 /** A page that has been quiet for this long when the time is up was only waiting for a timer that does nothing. */
 const restingMs = 2500;
+/** A timer's callback may never return. */
+const lateTimersMs = 2000;
 
 const pollFrame = `() => ((${finishAnimations})(), ${activity}.poll())`;
 const pollPage = `async () => {
@@ -25,6 +27,8 @@ const pollPage = `async () => {
   await ${activity}.nextFrame();
   return poll();
 }`;
+
+const runLateTimers = `() => ${activity}.runLateTimers()`;
 
 /** Scrolls down by most of a screen. Gives how many screens are left, or null at the end. */
 const scrollDown = `() => {
@@ -46,6 +50,7 @@ export class ScriptSettler {
   #leftMs = settleLimitMs;
   #excusedRounds = 0;
   #wasJustStill = false;
+  #hasLateTimers = false;
 
   /** `networkMs` is the total time for which requests may pause the allowance. */
   constructor(
@@ -86,8 +91,24 @@ export class ScriptSettler {
     this.#leftMs = neverRests ? scrollPauseMs : settleLimitMs;
   }
 
+  /**
+   * Whether a timer that was too long to wait for would change the page, or start something that could. Most such
+   * timers do neither, and only running them tells. So this spoils the page, and comes after printing.
+   */
+  async missedTimer(): Promise<boolean> {
+    if (!this.#hasLateTimers) return false;
+    const { tab } = this;
+    // Nothing that they ask for leaves the browser.
+    tab.server = undefined;
+    const { requests } = tab;
+    const inPage = tab.call<boolean>(runLateTimers).catch(() => true);
+    const all = Promise.all([inPage, tab.callInFrames<boolean>(runLateTimers)]);
+    const answers = await Promise.race([all, delay(lateTimersMs, [true], { ref: false })]);
+    return answers.flat().includes(true) || tab.requests > requests;
+  }
+
   /** Checks at least once, and then for as long as the allowance lasts. */
-  async #waitUntilStill(): Promise<Activity> {
+  async #waitUntilStill(): Promise<Omit<Activity, 'hasLateTimers'>> {
     const { tab } = this;
     for (;;) {
       await this.#waitForAnswers();
@@ -101,6 +122,7 @@ export class ScriptSettler {
         tab.unanswered.length > 0 ||
         now - tab.scriptAnsweredAt < scriptStartMs;
       if (busy && this.#leftMs > 0) continue;
+      this.#hasLateTimers = polls.some((poll) => poll.hasLateTimers);
       const quietMs = Math.min(...polls.map((poll) => poll.quietMs));
       return { busy, quietMs, watchesView: polls.some((poll) => poll.watchesView) };
     }
