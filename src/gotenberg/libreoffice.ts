@@ -68,6 +68,8 @@ export const officeRoute: Route = (call) => {
     join,
     filename: join ? fileNameOf(call, 'pdf') : '{file}.pdf',
     strict: false,
+    // Gotenberg's `password` only opens the source. Its clients ask for encryption with `userPassword`.
+    keep_office_password: false,
     landscape: form.get('landscape', flag) || undefined,
     pages: form.option('nativePageRanges', text),
     office: Object.fromEntries(Object.entries(settings).map(([name, source]) => [name, form.option(...source)])),

@@ -1,15 +1,18 @@
 import { readFileSync } from 'node:fs';
 import { unzipSync } from 'fflate';
+import office from 'officecrypto-tool';
 import sharp from 'sharp';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { newCustomer, signIn } from '../../test/support/customers.js';
 import { formWith, startWebhookSite, storedFilesIn } from '../../test/support/gotenberg.js';
 import { eventsOf, pdfOf, shareApp, startHeldSite } from '../../test/support/jobs.js';
+import { wordDocument } from '../../test/support/office-files.js';
 import { featuresOf } from '../../test/support/pdf-features.js';
 import { pagePixels, pdfInfo, pdfText, qpdfJson } from '../../test/support/pdf-judges.js';
 import { startSite } from '../../test/support/site.js';
 import { claimsOf, xmpOf } from '../../test/support/standard-pdf.js';
 import { databases } from '../../test/support/test-app.js';
+import { findOffice } from '../pdf/index.js';
 import { unsupported } from './form.js';
 
 const pdf = (name, ...pages) => ['files', pdfOf(...pages), name];
@@ -208,6 +211,24 @@ describe('a call', () => {
     ]);
     expect([wordsOf(bytes), featuresOf(bytes).bookmarks]).toEqual(['a b c', ['Last: 3']]);
   });
+
+  test.skipIf(!findOffice())(
+    'opens an Office file with password, and encrypts only with userPassword',
+    { tags: 'slow' },
+    async () => {
+      const { made } = await setUp();
+      const word = await wordDocument('<w:p><w:r><w:t>Secret</w:t></w:r></w:p>');
+      const parts = [
+        ['files', office.encrypt(word, { password: 'old', type: 'standard' }), 'a.docx'],
+        ['password', 'old'],
+      ];
+      const open = await made('libreoffice/convert', parts);
+      expect([wordsOf(open.bytes), pdfInfo(open.bytes).Encrypted]).toEqual(['Secret', 'no']);
+      const { bytes } = await made('libreoffice/convert', [...parts, ['userPassword', 'new']]);
+      expect(wordsOf(bytes, { password: 'new' })).toBe('Secret');
+      expect(() => pdfText(bytes, { password: 'old' })).toThrow(/password/i);
+    },
+  );
 
   test('splits into a ZIP, and finishes each part', async () => {
     const { made } = await setUp();

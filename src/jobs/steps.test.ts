@@ -1,5 +1,6 @@
 import fc from 'fast-check';
 import { unzipSync } from 'fflate';
+import office from 'officecrypto-tool';
 import sharp from 'sharp';
 import { describe, expect, test } from 'vitest';
 import { newCustomer } from '../../test/support/customers.js';
@@ -13,8 +14,10 @@ import {
   shareApp,
   startHeldSite,
 } from '../../test/support/jobs.js';
+import { wordDocument } from '../../test/support/office-files.js';
 import { pageCount, pdfInfo, pdfText, qpdf, qpdfJson } from '../../test/support/pdf-judges.js';
 import { claimsOf } from '../../test/support/standard-pdf.js';
+import { findOffice } from '../pdf/index.js';
 
 const inline = (name: string, bytes: Uint8Array) => ({ name, base64: Buffer.from(bytes).toString('base64') });
 const words = (pdf, options = {}) => pdfText(pdf, options).split(/\s+/).filter(Boolean);
@@ -85,6 +88,36 @@ describe('steps', () => {
     expect(job.warnings).toEqual([]);
     expect(words(await download(job.outputs[0]), { password })).toEqual(['Secret']);
   });
+
+  test.skipIf(!findOffice()).each([
+    ['rotate', {}, /^yes .*AES-256/, /needs a password/],
+    ['archive', { standard: 'pdfa-2b' }, /^no/, /were removed: the password/],
+  ])(
+    '%s treats an encrypted Word file as it does an encrypted PDF',
+    { tags: 'slow' },
+    async (tool, options, encrypted, warning) => {
+      const { run } = await newAccount();
+      const password = 'old';
+      const word = await wordDocument('<w:p><w:r><w:t>Secret</w:t></w:r></w:p>');
+      for (const input of [
+        inline('a.docx', office.encrypt(word, { password, type: 'standard' })),
+        inline('a.pdf', qpdf(pdfOf('Secret'), ['--encrypt', password, password, '256', '--'], ['-'])),
+      ]) {
+        const job = await run({
+          tool: 'convert',
+          options: { to: 'pdf' },
+          inputs: [{ ...input, password }],
+          then: [{ tool, options }],
+        });
+        const pdf = await download(job.outputs[0]);
+        expect([words(pdf, { password }), pdfInfo(pdf, { password }).Encrypted]).toEqual([
+          ['Secret'],
+          expect.stringMatching(encrypted),
+        ]);
+        expect(job.warnings.filter((text) => text.includes('password'))).toEqual([expect.stringMatching(warning)]);
+      }
+    },
+  );
 
   test('the text that OCR makes does not go out beside the protected PDF', async () => {
     const { run } = await newAccount();

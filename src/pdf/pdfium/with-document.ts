@@ -32,8 +32,9 @@ function isCutShort(bytes: Uint8Array): boolean {
 }
 
 function load(api: Pdfium, data: number, { name, bytes, password }: ToolInput): number {
-  // A file with only an owner password opens without one, whatever else was sent.
-  for (const attempt of password ? [password, ''] : ['']) {
+  // A file with only an owner password opens without one, whatever else was sent. AES-256 stores a password in
+  // normal form, which PDFium does not make.
+  for (const attempt of new Set(password ? [password, password.normalize('NFKC'), ''] : [''])) {
     const handle = api.FPDF_LoadMemDocument(data, bytes.length, attempt);
     if (handle) return handle;
     if (api.FPDF_GetLastError() !== passwordError) throw damagedPdf(name);

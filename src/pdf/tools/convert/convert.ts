@@ -24,13 +24,14 @@ async function joinAsPdf(inputs: ToolInput[], options: ConvertOptions, context: 
   });
   const { merge } = await import('../merge/merge.js');
   const merged = await merge(parts as ToolInputs, { filename }, context);
-  return { outputs: merged.outputs, warnings: [...warnings, ...merged.warnings] };
+  // Taking pages and joining them each warn of the same password.
+  return { outputs: merged.outputs, warnings: [...new Set([...warnings, ...merged.warnings])] };
 }
 
 export async function convert(inputs: ToolInput[], options: ConvertOptions, context: ToolContext): Promise<ToolResult> {
   const { to } = options;
   if (to === 'pdf') return joinAsPdf(inputs, options, context);
-  return forEachAsPdf(inputs, context, options, (pdf, stem) =>
+  return forEachAsPdf(inputs, context, { ...options, keep_office_password: false }, (pdf, stem) =>
     withDocument(pdf, context.maxPages, (document) => pdfToImages(document, stem, to, options)),
   );
 }

@@ -9,8 +9,8 @@ export type Paper = (typeof formats)[number];
 
 const optionsWithoutEffect = {
   pdf: ['dpi', 'quality'],
-  png: ['quality', 'filename', 'join', 'landscape', 'office'],
-  jpeg: ['filename', 'join', 'landscape', 'office'],
+  png: ['quality', 'filename', 'join', 'landscape', 'office', 'keep_office_password'],
+  jpeg: ['filename', 'join', 'landscape', 'office', 'keep_office_password'],
 } as const;
 
 const convertOptions = z
@@ -38,6 +38,10 @@ const convertOptions = z
       .optional()
       .describe('For `pdf`: lays out text documents and sheets on paper that is turned sideways.'),
     office: officeOptions.optional().describe('For `pdf`: how LibreOffice writes the PDF of an Office file.'),
+    keep_office_password: z
+      .boolean()
+      .optional()
+      .describe('For `pdf`: whether the PDF of an encrypted Office file needs the same password, as by default.'),
     strict: strictOption,
   })
   .superRefine((options, context) => {
@@ -53,7 +57,7 @@ const convertOptions = z
 
 export type ConvertOptions = z.infer<typeof convertOptions>;
 /** What decides how another kind of file becomes a PDF. */
-export type ToPdfOptions = Pick<ConvertOptions, 'format' | 'strict' | 'landscape' | 'office'>;
+export type ToPdfOptions = Pick<ConvertOptions, 'format' | 'strict' | 'landscape' | 'office' | 'keep_office_password'>;
 
 export const convertTool = describeTool({
   summary: 'Make a PDF of images, Markdown, HTML or Office files, or images of a PDF',

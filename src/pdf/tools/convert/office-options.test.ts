@@ -4,6 +4,7 @@ import { buildPages } from '../../../../test/support/build-pdf.js';
 import { convertContext, file } from '../../../../test/support/convert-context.js';
 import { wordDocument, workbook } from '../../../../test/support/office-files.js';
 import { pdfInfo, pdfText, qpdfJson } from '../../../../test/support/pdf-judges.js';
+import { extract } from '../extract/extract.js';
 import { convert } from './convert.js';
 import { findOffice } from './find-office.js';
 
@@ -46,17 +47,59 @@ test('a watermark or a setting for the viewer fails a file that would not get it
 });
 
 describe.skipIf(!findOffice())('with LibreOffice', () => {
-  test('an encrypted Word file opens with its password alone, and the PDF is tagged', async () => {
-    const locked = file('locked.docx', office.encrypt(letter, { password: 'sésame', type: 'standard' }));
-    await expect(toPdf([locked])).rejects.toMatchObject({ code: 'password_required' });
-    await expect(toPdf([{ ...locked, password: 'sesame' }])).rejects.toMatchObject({ code: 'wrong_password' });
-    const output = await toPdf([{ ...locked, password: 'sésame' }]);
-    expect([wordsOf(output), isSideways(output), pdfInfo(output.bytes).Tagged]).toEqual([
-      'One Two Three',
-      false,
-      'yes',
-    ]);
+  const encrypted = (name, bytes, password) => ({
+    ...file(name, office.encrypt(bytes, { password, type: 'standard' })),
+    password,
   });
+  const locked = encrypted('locked.docx', letter, 'sésame');
+  const warning = '"locked.docx" needs a password, so the output needs the one given for it. Run unlock to remove it.';
+
+  function expectLocked({ bytes }, password, words) {
+    expect(() => pdfText(bytes)).toThrow(/password/i);
+    expect(qpdfJson(bytes, { password }).encrypt).toMatchObject({
+      userpasswordmatched: true,
+      parameters: { method: 'AESv3', bits: 256, P: -4 },
+    });
+    expect(pdfText(bytes, { password }).trim().split(/\s+/).join(' ')).toBe(words);
+  }
+
+  test('an encrypted Word file opens with its password alone, and so does its tagged PDF', async () => {
+    await expect(toPdf([{ ...locked, password: undefined }])).rejects.toMatchObject({ code: 'password_required' });
+    await expect(toPdf([{ ...locked, password: 'sesame' }])).rejects.toMatchObject({ code: 'wrong_password' });
+    const { outputs, warnings } = await convert([locked], { to: 'pdf' }, convertContext());
+    expectLocked(outputs[0], 'sésame', 'One Two Three');
+    expect([pdfInfo(outputs[0].bytes, locked).Tagged, warnings]).toEqual(['yes', [warning]]);
+  });
+
+  test('its password locks the file into which some of its pages are joined', { tags: 'slow' }, async () => {
+    const open = file('open.pdf', buildPages([{ text: 'A' }, { text: 'B' }]));
+    const { outputs, warnings } = await convert([open, locked], { to: 'pdf', pages: 2 }, convertContext());
+    expectLocked(outputs[0], 'sésame', 'B Two');
+    expect(warnings).toEqual([warning]);
+  });
+
+  test('its password locks the PDF of OCR, and not the text', { tags: 'slow' }, async () => {
+    // A PDF stores the normal form of a password, which for this one is "m2".
+    const { outputs } = await extract([encrypted('a.docx', letter, 'm²')], { kind: 'ocr' }, convertContext());
+    expect(outputs[0].bytes.toString()).toMatch(/One\s+Two\s+Three/);
+    expectLocked(outputs[1], 'm2', 'One Two Three');
+  });
+
+  test('its password is refused if a PDF cannot hold it', async () => {
+    await expect(toPdf([encrypted('a.docx', letter, 'é'.repeat(64))])).rejects.toThrow(
+      /127 bytes.*keep_office_password/,
+    );
+  });
+
+  test.each([undefined, 'unneeded', 'VelvetSweatshop'])(
+    'a workbook that is only locked against changes stays open, with the password %s',
+    { tags: 'slow' },
+    async (password) => {
+      const sheet = encrypted('a.xlsx', await workbook('<row r="1"><c r="A1"><v>7</v></c></row>'), 'VelvetSweatshop');
+      const output = await toPdf([{ ...sheet, password }]);
+      expect([wordsOf(output), pdfInfo(output.bytes).Encrypted]).toEqual(['7', 'no']);
+    },
+  );
 
   test('a document and a sheet are laid out sideways, with the export settings given', { tags: 'slow' }, async () => {
     const settings = {

@@ -1,6 +1,7 @@
 import { WorkError } from '../../../platform/errors.js';
 import { nameStem } from '../../edit/document/tool-result.js';
 import type { ToolContext, ToolInput, ToolResult } from '../../tool.js';
+import { fitsPdf } from '../protect/descriptor.js';
 import type { ToPdfOptions } from './descriptor.js';
 import { identifyFile } from './identify-file.js';
 import { settingNeedingOffice } from './office-options.js';
@@ -8,36 +9,47 @@ import { settingNeedingOffice } from './office-options.js';
 /** The first bytes of the container of Office's older formats, in which it also stores every encrypted file. */
 const CONTAINER = Buffer.from('d0cf11e0a1b11ae1', 'hex');
 
-/** Opens an encrypted Microsoft Office file with the input's password. Any other input is returned as it is. */
-async function decryptOfficeFile(input: ToolInput): Promise<ToolInput> {
+/** Excel encrypts a workbook that is only locked against changes with this published password. */
+const PUBLIC_PASSWORD = 'VelvetSweatshop';
+
+/** Opens an encrypted Microsoft Office file. `password` is the input's, if the file cannot be opened without it. */
+async function decryptOfficeFile(input: ToolInput): Promise<{ opened: ToolInput; password?: string }> {
   const { name, password } = input;
-  if (!CONTAINER.equals(input.bytes.subarray(0, CONTAINER.length))) return input;
+  if (!CONTAINER.equals(input.bytes.subarray(0, CONTAINER.length))) return { opened: input };
   const { default: office } = await import('officecrypto-tool');
   const bytes = Buffer.from(input.bytes);
   try {
-    if (!office.isEncrypted(bytes)) return input;
+    if (!office.isEncrypted(bytes)) return { opened: input };
   } catch {
     // LibreOffice may still read it, and otherwise reports the damage.
-    return input;
+    return { opened: input };
   }
-  try {
-    // Excel encrypts a workbook that is only locked against changes with this published password.
-    return { name, bytes: await office.decrypt(bytes, { password: password || 'VelvetSweatshop' }) };
-  } catch (cause) {
-    if (!password) throw new WorkError('password_required', `"${name}" is encrypted. Give its "password".`);
-    const message = `The password does not open "${name}". Check it, or save the file without one.`;
-    throw new WorkError('wrong_password', message, undefined, { cause });
+  let cause: unknown;
+  for (const attempt of new Set([password || PUBLIC_PASSWORD, PUBLIC_PASSWORD])) {
+    try {
+      const opened = { name, bytes: await office.decrypt(bytes, { password: attempt }) };
+      return attempt === PUBLIC_PASSWORD ? { opened } : { opened, password: attempt };
+    } catch (error) {
+      cause ??= error;
+    }
   }
+  if (!password) throw new WorkError('password_required', `"${name}" is encrypted. Give its "password".`);
+  const message = `The password does not open "${name}". Check it, or save the file without one.`;
+  throw new WorkError('wrong_password', message, undefined, { cause });
+}
+
+interface Converted {
+  pdf: ToolInput;
+  warnings: string[];
 }
 
 /** Any supported file as a PDF. It keeps its name, so that messages speak of the file that was sent. */
 async function toPdf(
-  given: ToolInput,
+  input: ToolInput,
   context: ToolContext,
   { format: paper, strict = true, landscape, office }: ToPdfOptions,
-): Promise<{ pdf: ToolInput; warnings: string[] }> {
-  const { name } = given;
-  const input = await decryptOfficeFile(given);
+): Promise<Converted> {
+  const { name } = input;
   const file = await identifyFile(input);
   const unmet = file.kind !== 'office' && settingNeedingOffice(office);
   if (unmet) {
@@ -67,6 +79,23 @@ async function toPdf(
   }
 }
 
+/** An encrypted Office file becomes an encrypted PDF, so that every tool and later step treats the two alike. */
+async function toPdfWithPassword(input: ToolInput, context: ToolContext, options: ToPdfOptions): Promise<Converted> {
+  const { opened, password } = await decryptOfficeFile(input);
+  if (!password || options.keep_office_password === false) return toPdf(opened, context, options);
+  // Office allows longer passwords, and not every viewer would shorten what its user types.
+  if (!fitsPdf(password)) {
+    const message =
+      `The password of "${input.name}" is longer than the 127 bytes that a PDF's can be. ` +
+      'Convert it with "keep_office_password": false, and set a shorter one in a protect step.';
+    throw new WorkError('invalid_options', message);
+  }
+  const { pdf, warnings } = await toPdf(opened, context, options);
+  const { protect } = await import('../protect/protect.js');
+  const locked = await protect([pdf], { password }, context);
+  return { pdf: { ...input, bytes: locked.outputs[0].bytes }, warnings: [...warnings, ...locked.warnings] };
+}
+
 /** Calls `work` with each input as a PDF, in order. `stem` is a unique prefix for the names of that input's outputs. */
 export async function forEachAsPdf(
   inputs: ToolInput[],
@@ -80,7 +109,7 @@ export async function forEachAsPdf(
     let stem = nameStem(input.name.replace(/\.[a-z]\w{1,7}$/i, ''));
     while (taken.has(stem.toLowerCase())) stem += ` (${index + 1})`;
     taken.add(stem.toLowerCase());
-    const { pdf, warnings } = await toPdf(input, context, options);
+    const { pdf, warnings } = await toPdfWithPassword(input, context, options);
     results.push({ outputs: [], warnings }, await work(pdf, stem));
   }
   return { outputs: results.flatMap(({ outputs }) => outputs), warnings: results.flatMap(({ warnings }) => warnings) };

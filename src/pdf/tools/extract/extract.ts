@@ -17,7 +17,9 @@ import { extractTables } from './tables/extract-tables.js';
 
 export function extract(inputs: ToolInput[], options: ExtractOptions, context: ToolContext): Promise<ToolResult> {
   const { strict = true } = options;
-  return forEachAsPdf(inputs, context, options, async (pdf, stem) => {
+  // Only OCR writes a PDF.
+  const toPdf = { ...options, keep_office_password: options.kind === 'ocr' };
+  return forEachAsPdf(inputs, context, toPdf, async (pdf, stem) => {
     // No PDF is written from it, and `properties` reports whether it is encrypted.
     const open = () => openPdf({ ...pdf, dropsProtection: false }, context.maxPages);
     if (options.kind === 'properties') return extractProperties(await open(), stem);

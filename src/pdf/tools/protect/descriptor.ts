@@ -3,10 +3,9 @@ import { describeTool } from '../../descriptor.js';
 import { filename } from '../../edit/options.js';
 
 // AES-256 in PDF ignores the rest of a longer password.
-const newPassword = z
-  .string()
-  .min(1)
-  .refine((text) => Buffer.byteLength(text.normalize('NFKC')) <= 127, { error: 'Use at most 127 bytes' });
+export const fitsPdf = (password: string): boolean => Buffer.byteLength(password.normalize('NFKC')) <= 127;
+
+const newPassword = z.string().min(1).refine(fitsPdf, { error: 'Use at most 127 bytes' });
 
 const permission = z.enum(['print', 'copy', 'modify', 'annotate', 'fill_forms', 'assemble']);
 export type Permission = z.output<typeof permission>;
