@@ -18,7 +18,7 @@ export interface ModelChoice {
 const inDictionary = 93;
 /** Bounds the time that a page of names or codes takes. */
 const mostDoubts = 60;
-const accented = /[À-ž]/;
+const accented = /[À-əḀ-ỹ]/;
 
 export function firstChoice(languages: string[]): ModelChoice {
   if (languages.every((name) => guessableLanguages.includes(name))) return { languages, current: languages[0] ?? '' };

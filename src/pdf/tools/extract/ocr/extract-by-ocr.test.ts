@@ -169,6 +169,22 @@ test.each([
     () => scanOf('Vi ska betala för varje månad, och det är inte svårt att få ett svar från oss.'),
     /tesseract-ocr-swe/,
   ],
+  [
+    'is in Slovak',
+    () =>
+      scanOf(
+        'Ďakujeme vám za objednávku, ktorú sme prijali. Ak tovar nie je v poriadku, môžete ho vrátiť alebo vymeniť.',
+      ),
+    /tesseract-ocr-slk/,
+  ],
+  [
+    'is in Catalan, which shares many words with Spanish and French',
+    () =>
+      scanOf(
+        'Us enviem la factura amb els preus dels articles. Si teniu cap dubte sobre aquesta comanda, podeu trucar demà.',
+      ),
+    /tesseract-ocr-cat/,
+  ],
 ])('fails at a page that %s', { tags: 'slow' }, async (_, page, remedy) => {
   const error = await ocr([scan, page()]).catch((thrown) => thrown);
   expect(error).toMatchObject({ code: 'unreadable_scan', message: expect.stringMatching(/^Page 2 of "scan.pdf"/) });

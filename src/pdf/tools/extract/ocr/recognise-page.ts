@@ -7,7 +7,7 @@ import { type ModelChoice, readInOwnLanguages, restoreForeignAccents, wordsOf } 
 import type { Paragraph, Reader, ReadLine } from './create-reader.js';
 import { drawScan } from './draw-scan.js';
 import { eraseRules, evenLight, type GreyImage, rotate } from './grey-image.js';
-import { guessableLanguages, guessLanguage } from './guess-language.js';
+import { guessForeignLanguage } from './guess-language.js';
 import { judgeReading, type Verdict } from './judge-reading.js';
 import { type Ink, surveyInk } from './survey-ink.js';
 import { readSkippedLines, withoutLines } from './unread-ink.js';
@@ -151,8 +151,7 @@ export async function recognisePage(
 
   const { quarterTurns, image, read } = await findUpright(reader, scan, ink, choice.current);
   const { languages } = choice;
-  const others = guessableLanguages.filter((name) => !languages.includes(name));
-  const foreign = languages.length > 0 && guessLanguage(wordsOf(read), others, languages, 4);
+  const foreign = languages.length > 0 && guessForeignLanguage(wordsOf(read), languages);
   if (foreign) return { ...nothing, status: 'unreadable', foreign };
 
   const paragraphs = await readInOwnLanguages(reader, image, read, choice);
