@@ -38,7 +38,7 @@ const REWORDINGS = outsideQuotes([
   [/add it: apt-get .* beside Paperhook/, () => 'ask whoever runs this server to add it'],
 
   // Options that only the API has
-  [/, or (?:change fail_on|ask for a webhook)| See wait_for\./, () => ''],
+  [/, or (?:change fail_on|ask for a webhook)| (?:See|To wait for that, set) wait_for\./, () => ''],
   [/something on the page matches wait_for/, () => 'the page has what the job waits for'],
   [/(?<=that )wait_for_expression/, () => 'the condition that the job waits for'],
   [/^wait_for_expression threw/, () => 'The condition that the job waits for threw'],

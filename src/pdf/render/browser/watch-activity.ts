@@ -147,7 +147,7 @@ export const watchActivity = `(() => {
 
   Object.defineProperty(window, Symbol.for('paperhook.activity'), { value: {
     failedElements,
-    nextFrame: () => new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve))),
+    nextFrame: (pauseMs) => new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve, pauseMs))),
     poll() {
       const quietMs = now() - changedAt;
       const counts = ({ source, runsUntilIdle }) => quietMs < idleMs || (idleRuns.get(source) ?? 0) < runsUntilIdle;

@@ -17,14 +17,16 @@ const pausesEndMs = 15_000;
 const maxAddedScreens = 50;
 /** A page that has been quiet for this long when the time is up was only waiting for a timer that does nothing. */
 const restingMs = 2500;
+/** Each check draws a frame, so a page that stays busy is checked less and less often, down to this interval. */
+const maxPauseMs = 80;
 /** A timer's callback may never return. */
 const lateTimersMs = 2000;
 
 const pollFrame = `() => ((${finishAnimations})(), ${activity}.poll())`;
-const pollPage = `async () => {
+const pollPage = `async (pauseMs) => {
   const poll = ${pollFrame};
   poll();
-  await ${activity}.nextFrame();
+  await ${activity}.nextFrame(pauseMs);
   return poll();
 }`;
 
@@ -110,10 +112,11 @@ export class ScriptSettler {
   /** Checks at least once, and then for as long as the allowance lasts. */
   async #waitUntilStill(): Promise<Omit<Activity, 'hasLateTimers'>> {
     const { tab } = this;
-    for (;;) {
+    for (let round = 0; ; round += 1) {
       await this.#waitForAnswers();
       const [{ requests }, started] = [tab, performance.now()];
-      const polls = [await tab.call<Activity>(pollPage), ...(await tab.callInFrames<Activity>(pollFrame))];
+      const pauseMs = Math.min(round ** 2, maxPauseMs);
+      const polls = [await tab.call<Activity>(pollPage, pauseMs), ...(await tab.callInFrames<Activity>(pollFrame))];
       const now = performance.now();
       this.#leftMs -= now - started;
       const busy =
