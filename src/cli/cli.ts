@@ -1,3 +1,4 @@
+import { setFlagsFromString } from 'node:v8';
 import type { Command } from 'commander';
 import { Paperhook } from '../client/paperhook.js';
 import type { ClientOptions } from '../client/transport.js';
@@ -54,6 +55,8 @@ export class Cli {
     if (!/^https?:\/\/[^@?#]+$/i.test(url) || !URL.canParse(url)) {
       throw new CliError('PAPERHOOK_URL or --server must be an address such as http://127.0.0.1:8787.');
     }
+    // Node would optimise the HTTP parser of `fetch` in the background, and wait for that before it exits.
+    setFlagsFromString('--liftoff-only');
     return new Paperhook({ url, ...options });
   }
 }

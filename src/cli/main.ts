@@ -51,11 +51,13 @@ const program = new Command('paperhook')
   .addHelpText('after', epilogue)
   .exitOverride();
 
-// A command that has a file of its own loads no other.
+// Only the help needs every file. A command is in the file of its name, or else most likely a list or a tool.
 const asked = process.argv[2] ?? '';
 const cli = new Cli(program);
-for (const file of commandFiles.includes(asked) ? [asked] : commandFiles) {
+const likelyFiles = /^(-|help$|$)/.test(asked) ? [] : [asked, 'lists', 'tools'];
+for (const file of new Set([...likelyFiles.filter((name) => commandFiles.includes(name)), ...commandFiles])) {
   (await import(`./commands/${file}.js`)).register(cli);
+  if (program.commands.some((command) => command.name() === asked)) break;
 }
 
 // A reader may close the pipe, as in `paperhook deliveries list ID | head`. That ends a command, but not the server.

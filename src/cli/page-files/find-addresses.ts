@@ -1,5 +1,6 @@
 // The addresses that a file loads, as it spells them.
-import { string as cssString, url as cssUrl, tokenize, tokenTypes } from 'css-tree';
+import { tokenize, tokenTypes } from 'css-tree/tokenizer';
+import { string as cssString, url as cssUrl } from 'css-tree/utils';
 import { init, parse as parseModule } from 'es-module-lexer';
 import parseSrcset from 'parse-srcset';
 import { type DefaultTreeAdapterTypes, parse, defaultTreeAdapter as tree } from 'parse5';

@@ -2,6 +2,7 @@
 // decides on arrival what steps may follow.
 import { z } from 'zod';
 import type { Problem } from '../descriptor.js';
+import { listCookies } from './page/credentials.js';
 
 const token = /^[\w!#$%&'*+.^`|~-]{1,200}$/;
 /** The server's own connection sets these. */
@@ -68,9 +69,6 @@ export const jobOptions = z.strictObject({
 export type JobOptions = z.infer<typeof jobOptions>;
 export type ImageOptions = z.infer<typeof image>;
 export type Cookie = z.infer<typeof cookie>;
-
-export const listCookies = ({ cookies = [] }: JobOptions): Cookie[] =>
-  Array.isArray(cookies) ? cookies : Object.entries(cookies).map(([name, value]) => ({ name, value }));
 
 const paperOptions =
   'format landscape margin scale header footer pages single_page outline tagged background prefer_css_size prefer_css_margin';

@@ -1,12 +1,15 @@
 import type { Protocol } from 'devtools-protocol';
 import { splitCredentials } from '../../../platform/outbound/split-credentials.js';
-import { type Cookie, listCookies } from '../job-options.js';
+import type { Cookie, JobOptions } from '../job-options.js';
 import type { RenderRequest } from '../render-options.js';
 
 type Headers = Record<string, string>;
 
 export const inLowerCase = (headers: Headers): Headers =>
   Object.fromEntries(Object.entries(headers).map(([name, value]) => [name.toLowerCase(), value]));
+
+export const listCookies = ({ cookies = [] }: JobOptions): Cookie[] =>
+  Array.isArray(cookies) ? cookies : Object.entries(cookies).map(([name, value]) => ({ name, value }));
 
 /** What a job sends to the origin of its `url` and to no other: a password in that address, `headers` and `cookies`. */
 export class Credentials {

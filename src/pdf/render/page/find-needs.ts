@@ -1,4 +1,5 @@
-import { url as cssUrl, ident, tokenize, tokenTypes } from 'css-tree';
+import { tokenize, tokenTypes } from 'css-tree/tokenizer';
+import { url as cssUrl, ident } from 'css-tree/utils';
 import { type DefaultTreeAdapterMap, defaultTreeAdapter, parse, type TreeAdapter } from 'parse5';
 
 /** What a document needs of its tab. This decides speed, not safety: a script that it misses does not run. */

@@ -1,5 +1,6 @@
 // A header and a footer are each written as a document, but Chromium puts both into one, which can load nothing.
-import { string as cssString, url as cssUrl, tokenize, tokenTypes } from 'css-tree';
+import { tokenize, tokenTypes } from 'css-tree/tokenizer';
+import { string as cssString, url as cssUrl } from 'css-tree/utils';
 import { type DefaultTreeAdapterTypes, parse, serializeOuter, defaultTreeAdapter as tree } from 'parse5';
 import { WorkError } from '../../../platform/errors.js';
 import type { File } from './resources.js';
