@@ -14,7 +14,7 @@ import { MINUTE } from '../src/platform/clock.js';
 import { migrate, openDatabase } from '../src/platform/database/index.js';
 import { silentLog } from '../src/platform/log.js';
 import { createFakeClock } from './support/fake-clock.js';
-import { emptyPostgres, temporaryFolder } from './support/installation.js';
+import { databases, emptyPostgres, temporaryFolder } from './support/installation.js';
 import { eventsOf } from './support/jobs.js';
 import { startReceiver } from './support/receiver.js';
 import { startTestApp } from './support/test-app.js';
@@ -85,11 +85,13 @@ describe.each(RELEASED_VERSIONS)('data stored at schema version %i', (version) =
     expect(await schemaIn(folder), remedy).toEqual(await schemaIn(unpack(version).backup));
   });
 
-  it.each([
+  const ways = [
     ['sqlite', 'upgraded'],
     ['postgres', 'upgraded'],
     ['postgres', 'moved'],
-  ])('reads as it did on %s, %s there, and what was pending is finished', async (database, how) => {
+  ].filter(([database]) => databases.includes(database));
+
+  it.each(ways)('reads as it did on %s, %s there, and what was pending is finished', async (database, how) => {
     const { backup, known } = unpack(version);
     const { pending, published } = known;
     const mail = await startMailServer();
@@ -109,9 +111,11 @@ describe.each(RELEASED_VERSIONS)('data stored at schema version %i', (version) =
     expect(t.app.platform.database.dialect).toBe(database);
     const [api, admin, stranger] = [known.apiKey, known.adminKey, null].map(t.withKey);
 
-    // A later version may add members to an answer.
-    for (const [path, answer] of Object.entries(known.answers)) {
-      expect(await (path.startsWith('/admin') ? admin : api).get(path), path).toMatchObject(answer);
+    // A later version may add members to an answer. The job that was queued may add its event at any moment.
+    for (const [path, { last_event_id: lastStored, ...answer }] of Object.entries(known.answers)) {
+      const current = await (path.startsWith('/admin') ? admin : api).get(path);
+      expect(current, path).toMatchObject(answer);
+      if (lastStored) expect([0, 1], path).toContain(current.last_event_id - lastStored);
     }
     const files = linkedFilesIn(known.answers);
     expect(files.length).toBeGreaterThanOrEqual(7);

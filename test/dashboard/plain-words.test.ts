@@ -21,6 +21,7 @@ it.each([
   ],
   ['Use pdfa-2b. Or put flatten before archive.', 'Use “PDF/A-2b”. Or put “Flatten” before “Archive”.'],
   ['then[0].inputs[1]: it was deleted before the job ran.', 'One of its files was deleted before the job ran.'],
+  ['A timer would change it. To wait for that, set wait_for.', 'A timer would change it.'],
   ['A script threw "x". Correct it, or change fail_on.', 'A script threw "x". Correct it.'],
   [`Choose from eng, or add it: ${modelAdvice('fra')}.`, 'Choose from eng, or ask whoever runs this server to add it.'],
   ['"5" disk.pdf" is damaged. Send a complete PDF.', '"5" disk.pdf" is damaged. Use a complete PDF.'],
