@@ -1,5 +1,6 @@
 import { availableParallelism } from 'node:os';
 import { configDefaults, defineConfig } from 'vitest/config';
+import { QuickOrder } from './test/support/quick-order.js';
 
 /** `npm test` with no path sets the mode `quick`. Any other run has every test, on both databases. */
 export default defineConfig(({ mode }) => {
@@ -19,6 +20,12 @@ export default defineConfig(({ mode }) => {
       tagsFilter: quick ? ['!chaos && !slow'] : undefined,
       // Loading the server costs more than most files' tests, so a worker of the quick run does it once.
       isolate: !quick,
+      ...(quick && {
+        sequence: { sequencer: QuickOrder },
+        // Most code runs too briefly to repay optimising it.
+        execArgv: ['--interrupt-budget=1000000'],
+      }),
+      experimental: { fsModuleCache: quick },
       // Tests spend part of their time waiting for other processes, so there is a file to spare for the cores.
       maxWorkers: availableParallelism() + (quick ? 1 : 0),
       // Only a backstop against hangs: no test judges speed.

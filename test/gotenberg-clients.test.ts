@@ -15,7 +15,7 @@ import { unzipSync } from 'fflate';
 import sharp from 'sharp';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { findOffice } from '../src/pdf/index.js';
-import { startBuiltServer } from './support/built-server.js';
+import { startAnyServer, startBuiltServer } from './support/built-server.js';
 import { formWith, startWebhookSite, storedFilesIn } from './support/gotenberg.js';
 import { API_KEY, newInstallation, temporaryFolder } from './support/installation.js';
 import { pdfOf, startHeldSite } from './support/jobs.js';
@@ -38,10 +38,10 @@ const letter = await wordDocument('<w:p><w:r><w:t>Dear reader</w:t></w:r></w:p>'
 describe('one server', () => {
   const cleanUps = [];
   const cleanUp = (step) => cleanUps.unshift(step);
-  let server: Awaited<ReturnType<typeof startBuiltServer>>;
+  let server: Awaited<ReturnType<typeof startAnyServer>>;
   let folder: string;
   beforeAll(async () => {
-    server = await startBuiltServer(await newInstallation('sqlite', cleanUp), { cleanUp });
+    server = await startAnyServer(await newInstallation('sqlite', cleanUp), { cleanUp });
     folder = temporaryFolder(cleanUp);
     Chromiumly.configure({ endpoint: server.url, username: 'app', password: API_KEY });
   });

@@ -2,7 +2,7 @@ import { spawn } from 'node:child_process';
 import { EventEmitter, once } from 'node:events';
 import { afterAll, beforeAll, onTestFinished } from 'vitest';
 import { builtFile } from '../../src/platform/built-file.js';
-import { startBuiltServer } from './built-server.js';
+import { nodeOptions, startAnyServer } from './built-server.js';
 import { ADMIN_KEY, API_KEY, newInstallation, temporaryFolder } from './installation.js';
 
 interface Options {
@@ -13,7 +13,7 @@ interface Options {
 
 /** Starts the built command. `until` waits for its output to meet a condition. */
 export function spawnCli(args: string[], { env, cwd, input = '' }: Options = {}) {
-  const child = spawn(process.execPath, [builtFile('cli/main.js'), ...args], {
+  const child = spawn(process.execPath, [...nodeOptions, builtFile('cli/main.js'), ...args], {
     env: { PATH: process.env.PATH, ...env },
     cwd,
   });
@@ -38,7 +38,7 @@ export function spawnCli(args: string[], { env, cwd, input = '' }: Options = {})
   return { child, ended, until };
 }
 
-/** One built server and one working folder for all the tests of a file. */
+/** One server and one working folder for all the tests of a file. */
 export function sharedServer() {
   const undo: (() => unknown)[] = [];
   const cleanUp = (step: () => unknown) => void undo.unshift(step);
@@ -52,7 +52,7 @@ export function sharedServer() {
   const shared = {
     folder: '',
     env: {} as Record<string, string>,
-    server: undefined as unknown as Awaited<ReturnType<typeof startBuiltServer>>,
+    server: undefined as unknown as Awaited<ReturnType<typeof startAnyServer>>,
     start,
     run: (line: string | string[], options?: Options) => start(words(line), options).ended,
     /** Gives stdout, and throws unless the exit code is 0. */
@@ -66,13 +66,13 @@ export function sharedServer() {
     /** On the same port and data, once the server has been stopped. */
     async startAgain() {
       const env = { ...shared.env, PAPERHOOK_PORT: new URL(shared.server.url).port };
-      shared.server = await startBuiltServer(env, { cleanUp });
+      shared.server = await startAnyServer(env, { cleanUp });
     },
   };
   beforeAll(async () => {
     shared.folder = temporaryFolder(cleanUp);
-    shared.env = await newInstallation('sqlite', cleanUp);
-    shared.server = await startBuiltServer(shared.env, { cleanUp });
+    shared.env = await newInstallation('sqlite', cleanUp, { migrated: true });
+    shared.server = await startAnyServer(shared.env, { cleanUp });
   });
   afterAll(async () => {
     await shared.server?.kill('SIGTERM');

@@ -1,9 +1,9 @@
 // Independent judges of a PDF: qpdf and poppler, never the library that wrote the file.
-import { spawnSync } from 'node:child_process';
-import { existsSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { existsSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { newFolder } from './installation.js';
+import { runInShell } from './shell.js';
 
 /** A PDF's bytes, or its path. */
 export type Pdf = Uint8Array | string;
@@ -13,13 +13,11 @@ interface Access {
 
 /** Runs a program on a PDF; `args` places the file's path. */
 export function judge(program: string, pdf: Pdf, args: (path: string) => string[]) {
-  const folder = mkdtempSync(join(tmpdir(), 'paperhook-judge-'));
+  const folder = newFolder();
   try {
     const path = typeof pdf === 'string' ? pdf : join(folder, 'file.pdf');
     if (typeof pdf !== 'string') writeFileSync(path, pdf);
-    const { error, status, stdout, stderr } = spawnSync(program, args(path), { maxBuffer: 2 ** 29 });
-    if (error) throw error;
-    return { status, stdout, stderr: stderr.toString() };
+    return runInShell([program, ...args(path)], folder);
   } finally {
     rmSync(folder, { recursive: true });
   }

@@ -8,7 +8,7 @@ interface Closable {
 
 /** Those that nobody is using, oldest first. */
 const idle: { key: string; value: Closable }[] = [];
-const MOST_IDLE = 5;
+const MOST_IDLE = 8;
 let keeping: boolean = inject('quick');
 
 export const keepsProcessesWarm = () => keeping;
