@@ -5,6 +5,7 @@ import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { chromium } from 'playwright-core';
 import { describe, expect, onTestFinished, test } from 'vitest';
+import { readSettings } from '../src/app/settings.js';
 import { findBrowser } from '../src/pdf/index.js';
 import { spawnServer, startBuiltServer } from './support/built-server.js';
 import { databases, newInstallation, temporaryFolder } from './support/installation.js';
@@ -81,14 +82,18 @@ describe('a start is stopped with one clear line by', () => {
     await expectRefusal(env, /secret\.key is missing/);
   });
 
+  test('a wrong setting', () =>
+    expectRefusal({ ...bare(), PAPERHOOK_PORT: 'eighty' }, /^PAPERHOOK_PORT must be a whole number/));
+
   test.each([
-    [{ PAPERHOOK_PORT: 'eighty' }, /^PAPERHOOK_PORT must be a whole number/],
     [{ PAPERHOOK_ALLOW_NETWORKS: '10.0.0.0/33' }, /^PAPERHOOK_ALLOW_NETWORKS must be CIDR/],
     [{ PAPERHOOK_API_KEY: 'short' }, /^PAPERHOOK_API_KEY must be 24 characters/],
     [{ PAPERHOOK_PUBLIC_URL: 'example.com' }, /^PAPERHOOK_PUBLIC_URL must be a URL/],
     [{ PAPERHOOK_MAX_EVENT_BYTES: '1MB' }, /^PAPERHOOK_MAX_EVENT_BYTES must be/],
     [{ PAPERHOOK_DATABASE_URL: 'postgres://127.0.0.1/x' }, /^PAPERHOOK_SECRET_KEY is required/],
-  ])('the setting %j', (setting, line) => expectRefusal({ ...bare(), ...setting }, line));
+  ])('the setting %j', (setting, line) => {
+    expect(() => readSettings(setting)).toThrow(new RegExp(`${line.source}[^\\n]*$`));
+  });
 
   test('a database that is not there, without showing its password', async () => {
     const url = `postgres://user:hunter2@127.0.0.1:${await freePort()}/x`;

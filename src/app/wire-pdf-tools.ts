@@ -20,7 +20,7 @@ interface PdfTools {
 const INSPECTIONS_AT_ONCE = 2;
 
 /** Creates the renderer and the tool runners. None of them starts a process until it is used. */
-export function wirePdfTools(platform: Platform, settings: Settings, teardown: Teardown): PdfTools {
+export function wirePdfTools(platform: Platform, settings: Settings, teardown: Teardown, idleMs?: number): PdfTools {
   const { outbound, log, limits, scratchDir } = platform;
   // Enough for every task that can run at once, so that a task which has started never waits for a process.
   const concurrency = capacityOf(settings.concurrency);
@@ -38,6 +38,7 @@ export function wirePdfTools(platform: Platform, settings: Settings, teardown: T
       scratchDir,
       dataDir: settings.dataDir,
       concurrency: size,
+      idleMs,
       maxPages: limits.pages,
       memoryLimitBytes: limits.jobMemoryBytes,
     });

@@ -1,22 +1,20 @@
 import axe from 'axe-core';
 import { type BrowserContextOptions, chromium, type Page } from 'playwright-core';
-import { afterAll, beforeAll, expect, onTestFinished } from 'vitest';
+import { expect, onTestFinished } from 'vitest';
 import { findBrowser } from '../../src/pdf/render/find-browser.js';
+import { heldByFile } from '../support/warm-processes.js';
 
 /** A refusal by the API is an answer that pages show, though Chromium logs it. */
 const isRefusal = (text: string, url: string) => /status of 4\d\d/.test(text) && url.includes('/v1/');
 
-/** One Chromium for the file. Any console error, such as a breach of the content security policy, fails the test. */
-export function withBrowser() {
-  let browser: Awaited<ReturnType<typeof chromium.launch>>;
-  beforeAll(async () => {
-    browser = await chromium.launch({
-      executablePath: findBrowser() as string,
-      args: ['--host-resolver-rules=MAP paperhook.test 127.0.0.1'],
-    });
-  });
-  afterAll(() => browser?.close());
+function launchBrowser() {
+  const args = ['--host-resolver-rules=MAP paperhook.test 127.0.0.1'];
+  const launched = chromium.launch({ executablePath: findBrowser() as string, args });
+  return { launched, close: async () => (await launched).close() };
+}
 
+/** Each page has a context of its own. Any console error, such as a breach of the content security policy, fails the test. */
+export function withBrowser() {
   /** `origins` are further ones that the page may load from, and `expected` matches a console error that is no fault. */
   async function newPage(
     baseURL: string,
@@ -24,6 +22,7 @@ export function withBrowser() {
     { origins = [] as string[], expected = /$^/ } = {},
   ) {
     const permissions = ['clipboard-read', 'clipboard-write'];
+    const browser = await heldByFile('dashboard', launchBrowser).launched;
     const context = await browser.newContext({ baseURL, permissions, locale: 'en-US', timezoneId: 'UTC', ...options });
     context.setDefaultTimeout(Number(process.env.BROWSER_TIMEOUT ?? 120_000));
     const page = await context.newPage();

@@ -2,7 +2,7 @@ import { readdirSync } from 'node:fs';
 import { Teardown } from '../../src/app/teardown.js';
 import { wirePdfTools } from '../../src/app/wire-pdf-tools.js';
 import { newFolder } from './installation.js';
-import { giveBack, takeWarm } from './warm-processes.js';
+import { giveBack, takeWarm, WARM_MS } from './warm-processes.js';
 
 /** What work has left in a scratch folder, beside the folders of the processes themselves. */
 export const leftInScratch = (folder: string) =>
@@ -14,7 +14,7 @@ function createLendable(platform, settings) {
   const scratchDir = newFolder();
   const teardown = new Teardown(borrowers('log'));
   const own = { ...platform, outbound: borrowers('outbound'), log: borrowers('log'), scratchDir };
-  const tools = wirePdfTools(own, settings, teardown);
+  const tools = wirePdfTools(own, settings, teardown, WARM_MS);
   const underWay = new Set();
   const counted = (member) => {
     if (typeof member === 'object' && member)
@@ -39,7 +39,15 @@ function createLendable(platform, settings) {
 
 /** Takes the place of `wirePdfTools`, with processes that an earlier app of the same settings has started. */
 export function borrowPdfTools(platform, settings, teardown) {
-  const key = JSON.stringify([platform.limits, settings.concurrency, settings.browser, process.env.PATH]);
+  const { jobMemoryBytes, jobSeconds, pages } = platform.limits;
+  const key = JSON.stringify([
+    jobMemoryBytes,
+    jobSeconds,
+    pages,
+    settings.concurrency,
+    settings.browser,
+    process.env.PATH,
+  ]);
   const lendable = takeWarm(key, () => createLendable(platform, settings));
   lendable.borrower = platform;
   teardown.add(() => (lendable.isClean() ? giveBack(key, lendable) : lendable.close()));

@@ -4,7 +4,7 @@ import { afterAll } from 'vitest';
 import { createToolRunner, type RunRequest, type ToolRunnerSettings } from '../../src/pdf/index.js';
 import { newFolder } from './installation.js';
 import { printHtml, sharedRenderer } from './renderer.js';
-import { heldByFile } from './warm-processes.js';
+import { heldByFile, WARM_MS } from './warm-processes.js';
 
 export type TestInput = Uint8Array | { name: string; bytes?: Uint8Array; path?: string; password?: string };
 
@@ -38,7 +38,7 @@ export function setUpTools(settings?: Partial<ToolRunnerSettings>) {
     return { name: input.name, path, password: 'password' in input ? input.password : undefined };
   };
   async function run(tool: RunRequest['tool'], inputs: TestInput[], options = {}, limits = {}) {
-    const runner = own ?? heldByFile('runner', () => createTestRunner(newFolder()));
+    const runner = own ?? heldByFile('runner', () => createTestRunner(newFolder(), { idleMs: WARM_MS }));
     const result = await runner.run({ tool, options, inputs: inputs.map(store) }, { timeoutMs: 120_000, ...limits });
     const outputs = result.outputs.map((output) => ({ ...output, bytes: readFileSync(output.path) }));
     await result.dispose();

@@ -11,6 +11,9 @@ const idle: { key: string; value: Closable }[] = [];
 const MOST_IDLE = 8;
 let keeping: boolean = inject('quick');
 
+/** Longer than the quick run, so that a process does not stop between two files that need it. */
+export const WARM_MS = 600_000;
+
 export const keepsProcessesWarm = () => keeping;
 
 /** One that was given back under this key, or else a new one. The caller has it alone. */

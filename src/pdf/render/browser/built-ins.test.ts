@@ -1,10 +1,9 @@
 import { readdirSync, readFileSync } from 'node:fs';
-import { afterAll, expect, test } from 'vitest';
+import { expect, test } from 'vitest';
 import { words } from '../../../../test/support/printed-pages.js';
-import { createTestRenderer } from '../../../../test/support/renderer.js';
+import { sharedRenderer } from '../../../../test/support/renderer.js';
 
-const renderer = createTestRenderer({ concurrency: 1 });
-afterAll(() => renderer.close());
+const renderer = sharedRenderer();
 
 // Every word in the code that runs in a page, so that a property which is read there later is covered too.
 const sources = ['page', 'output', 'browser'].flatMap((name) => {

@@ -1,12 +1,11 @@
-import { afterAll, expect, test } from 'vitest';
+import { expect, test } from 'vitest';
 import { pdfText } from '../../../../test/support/pdf-judges.js';
 import { words } from '../../../../test/support/printed-pages.js';
-import { createTestRenderer } from '../../../../test/support/renderer.js';
+import { sharedRenderer } from '../../../../test/support/renderer.js';
 
-const renderer = createTestRenderer({ concurrency: 1 });
-afterAll(() => renderer.close());
+const renderer = sharedRenderer();
 
-const render = (request) => renderer.render(request, { timeoutMs: 120_000 });
+const render = (request) => renderer.render({ owner: 'a', ...request }, { timeoutMs: 120_000 });
 const months = Array.from({ length: 20 }, (_, n) => `Month_number_${n + 10}`);
 const table = `<table style="width:100%"><tr><td>${months.join('<td>')}</table>`;
 /** The size at which the word "Plain" is printed, where 1 is unscaled. */

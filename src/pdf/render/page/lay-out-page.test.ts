@@ -10,10 +10,10 @@ import {
   redSquare,
   words,
 } from '../../../../test/support/printed-pages.js';
-import { createTestRenderer } from '../../../../test/support/renderer.js';
+import { sharedRenderer } from '../../../../test/support/renderer.js';
 import { startSite } from '../../../../test/support/site.js';
 
-const renderer = createTestRenderer({ concurrency: 1 });
+const renderer = sharedRenderer();
 const site = await startSite({
   '/logo.png': (_, response) => response.setHeader('content-type', 'image/png').end(redSquare),
   '/moved.png': (_, response) => response.writeHead(302, { location: 'logo.png' }).end(),
@@ -22,9 +22,9 @@ const site = await startSite({
   '/font': (_, response) => response.end(monoFont),
   '/a5.css': (_, response) => response.setHeader('content-type', 'text/css').end('@media print{@page{size:A5}}'),
 });
-afterAll(() => Promise.all([renderer.close(), site.close()]));
+afterAll(() => site.close());
 
-const render = (request) => renderer.render(request, { timeoutMs: 120_000 });
+const render = (request) => renderer.render({ owner: 'a', ...request }, { timeoutMs: 120_000 });
 
 test.each([
   ['', {}, 210, 297],

@@ -2,12 +2,12 @@ import sharp from 'sharp';
 import { afterAll, describe, expect, onTestFinished, test } from 'vitest';
 import { pageCount, pdfInfo, pdfText, qpdfJson } from '../../../../test/support/pdf-judges.js';
 import { countPixels, isRed, words } from '../../../../test/support/printed-pages.js';
-import { createTestRenderer } from '../../../../test/support/renderer.js';
+import { sharedRenderer } from '../../../../test/support/renderer.js';
 import { startSite } from '../../../../test/support/site.js';
 
-const renderer = createTestRenderer({ concurrency: 1 });
+const renderer = sharedRenderer();
 const site = await startSite();
-afterAll(() => Promise.all([renderer.close(), site.close()]));
+afterAll(() => site.close());
 
 const render = async (request) => (await renderer.render({ owner: 'a', ...request }, { timeoutMs: 120_000 })).bytes;
 const textOf = async (request) =>

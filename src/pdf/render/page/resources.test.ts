@@ -7,12 +7,12 @@ import { brotliCompressSync, gzipSync } from 'node:zlib';
 import { afterAll, describe, expect, onTestFinished, test } from 'vitest';
 import { pdfText } from '../../../../test/support/pdf-judges.js';
 import { fontsOf, monoFont } from '../../../../test/support/printed-pages.js';
-import { createTestRenderer } from '../../../../test/support/renderer.js';
+import { sharedRenderer } from '../../../../test/support/renderer.js';
 import { startSite } from '../../../../test/support/site.js';
 
-const renderer = createTestRenderer({ concurrency: 1 });
+const renderer = sharedRenderer();
 const site = await startSite();
-afterAll(() => Promise.all([renderer.close(), site.close()]));
+afterAll(() => site.close());
 
 const render = (request, timeoutMs = 120_000) => renderer.render({ owner: 'a', ...request }, { timeoutMs });
 const textOf = async (request) => pdfText((await render(request)).bytes).trim();

@@ -2,10 +2,10 @@ import { readFileSync } from 'node:fs';
 import { afterAll, expect, test } from 'vitest';
 import { pdfText } from '../../../../test/support/pdf-judges.js';
 import { countPixels, isRed, redSquare } from '../../../../test/support/printed-pages.js';
-import { createTestRenderer } from '../../../../test/support/renderer.js';
+import { sharedRenderer } from '../../../../test/support/renderer.js';
 import { startSite } from '../../../../test/support/site.js';
 
-const renderer = createTestRenderer();
+const renderer = sharedRenderer();
 const chartJs = readFileSync(new URL('../../../../node_modules/chart.js/dist/chart.umd.js', import.meta.url));
 let lateRequests = 0;
 const site = await startSite({
@@ -20,10 +20,10 @@ const site = await startSite({
   '/observing': `<p id=out>early</p><script>
     new IntersectionObserver((all) => all.some((entry) => entry.isIntersecting) && (out.textContent = 'final')).observe(out)</script>`,
 });
-afterAll(() => Promise.all([renderer.close(), site.close()]));
+afterAll(() => site.close());
 
 const render = (html, options?) =>
-  renderer.render({ html: `<!doctype html>${html}`, ...options }, { timeoutMs: 120_000 });
+  renderer.render({ owner: 'a', html: `<!doctype html>${html}`, ...options }, { timeoutMs: 120_000 });
 const withScript = (script) => `<p id=out>early</p><script type=module>${script}</script>`;
 const finish = 'out.textContent = "final"';
 
