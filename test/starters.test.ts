@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { sharedServer } from './support/cli.js';
@@ -8,6 +8,7 @@ import { readInvoiceXml, scanCodes } from './support/read-invoice.js';
 const shared = sharedServer();
 const { ok, run } = shared;
 const at = (path) => join(shared.folder, path);
+const init = (name) => existsSync(at(name)) || ok(`templates init ${name} --starter ${name}`);
 const fontsOf = (pdf) =>
   judge('pdffonts', pdf, (path) => [path])
     .stdout.toString()
@@ -20,7 +21,7 @@ test.each([
 ])(
   'the %s prints on one page in its own font, from its sample and from its CSV',
   async (name, rows, count, font, text) => {
-    await ok(`templates init ${name} --starter ${name}`);
+    await init(name);
     expect(await run(`render ${name} --data @${name}/sample.json -o ${name}.pdf`)).toMatchObject({
       code: 0,
       stderr: expect.not.stringContaining('warning'),
@@ -35,6 +36,7 @@ test.each([
 );
 
 test('init replaces no file', async () => {
+  await init('invoice');
   expect(await run('templates init invoice')).toMatchObject({
     code: 2,
     stderr: expect.stringContaining('already has files'),
@@ -55,6 +57,7 @@ test("the certificate's code leads to its number, and the report's bars are as t
 const HEADER =
   'Number;Date;Customer name;Customer street;Customer postcode;Customer city;Customer country;Description;Quantity;Price;VAT rate;Unit';
 async function makeInvoices(rows, output) {
+  await init('invoice');
   writeFileSync(at('rows.csv'), [HEADER, ...rows].join('\n'));
   return run(`batch invoice rows.csv --group-by number --name number --then @invoice/factur-x.json -o ${output}`);
 }
@@ -129,8 +132,10 @@ test('data that would make an invalid e-invoice fails its own invoice, with the 
 test("batch sends a step's local file with each item, and saves every output of the last step", {
   tags: 'slow',
 }, async () => {
+  await Promise.all(['certificate', 'report'].map(init));
+  await ok('render report --data @report/sample.json -o appendix.pdf');
   const steps = [
-    { tool: 'merge', inputs: [{ upload: 'report.pdf' }] },
+    { tool: 'merge', inputs: [{ upload: 'appendix.pdf' }] },
     { tool: 'split', options: { ranges: ['1', '2'] } },
   ];
   writeFileSync(at('steps.json'), JSON.stringify(steps));

@@ -200,6 +200,6 @@ describe.skipIf(!hasS3)('a server with a bucket', () => {
     away = false;
     expect((await download()).bytes).toEqual(pdf);
     expect((await app.get('/v1/documents')).data).toHaveLength(1);
-    expect(app.logLines.join()).not.toContain('suite');
+    expect(app.logLines.join()).not.toMatch(/test(\/|%2F)suite/);
   });
 });
