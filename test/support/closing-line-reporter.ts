@@ -1,7 +1,7 @@
 /** Ends a run with one plain line, and in CI fails it if any test was skipped. */
 export default class ClosingLineReporter {
   onInit({ config }) {
-    this.quick = Boolean(config.tagsFilter?.length);
+    this.quick = config.provide.quick;
   }
 
   onTestRunEnd(modules) {
