@@ -53,7 +53,7 @@ function passwordEntries(
   fileKey: Buffer,
   userEntry: Buffer = Buffer.alloc(0),
 ): { check: Buffer; wrappedKey: Buffer } {
-  const password = Buffer.from(text.normalize('NFKC')).subarray(0, 127);
+  const password = Buffer.from(text).subarray(0, 127);
   const [checkSalt, keySalt] = [randomBytes(8), randomBytes(8)];
   return {
     check: Buffer.concat([hashPassword(password, checkSalt, userEntry), checkSalt, keySalt]),
@@ -61,10 +61,15 @@ function passwordEntries(
   };
 }
 
+/**
+ * The standard stores a password in normal form, so "m²" is "m2", but PDFium, poppler and qpdf compare what was typed.
+ * Where the user and the owner share a password, the user's entry holds it as typed, so that either form opens the file.
+ */
 export function createKeys(password: string, ownerPassword: string): Keys {
   const fileKey = randomBytes(32);
-  const user = passwordEntries(password, fileKey);
-  const owner = passwordEntries(ownerPassword, fileKey, user.check);
+  const [normal, ownerNormal] = [password.normalize('NFKC'), ownerPassword.normalize('NFKC')];
+  const user = passwordEntries(normal === ownerNormal ? password : normal, fileKey);
+  const owner = passwordEntries(ownerNormal, fileKey, user.check);
   return { fileKey, U: user.check, UE: user.wrappedKey, O: owner.check, OE: owner.wrappedKey };
 }
 

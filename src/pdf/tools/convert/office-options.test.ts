@@ -79,10 +79,9 @@ describe.skipIf(!findOffice())('with LibreOffice', () => {
   });
 
   test('its password locks the PDF of OCR, and not the text', { tags: 'slow' }, async () => {
-    // A PDF stores the normal form of a password, which for this one is "m2".
     const { outputs } = await extract([encrypted('a.docx', letter, 'm²')], { kind: 'ocr' }, convertContext());
     expect(outputs[0].bytes.toString()).toMatch(/One\s+Two\s+Three/);
-    expectLocked(outputs[1], 'm2', 'One Two Three');
+    expectLocked(outputs[1], 'm²', 'One Two Three');
   });
 
   test('its password is refused if a PDF cannot hold it', async () => {

@@ -120,6 +120,32 @@ test('protect hides everything under AES-256, and unlock gives it back', async (
   expect(unlocked.warnings).toEqual([]);
 });
 
+test.each(['5 m²', 'Jose\u0301', 'ｐａｓｓ'])(
+  'the password %s opens the file as typed and in normal form',
+  async (password) => {
+    const { pdf } = await run('protect', [report], { password });
+    const rotated = await run('rotate', [{ name: 'a.pdf', bytes: pdf, password }]);
+    expect(pdfText(rotated.pdf, { password })).toContain('Secret');
+    for (const form of [password, password.normalize('NFKC')]) {
+      expect([pdf, rotated.pdf].map((file) => qpdfProblems(file, { password: form }))).toEqual(['', '']);
+    }
+  },
+);
+
+test('a restricted file holds the normal form of its password, and is read with the typed one', async () => {
+  const { pdf } = await run('protect', [report], { password: 'm²', permissions: ['print'] });
+  expect(qpdfProblems(pdf, { password: 'm2' })).toBe('');
+  const { outputs } = await run('extract', [{ name: 'a.pdf', bytes: pdf, password: 'm²' }], { kind: 'text' });
+  expect(outputs[0].bytes.toString()).toContain('Secret');
+});
+
+test('an edit of a file under an older cipher opens with the password as typed', async () => {
+  const password = '5 m²';
+  const bytes = qpdf(report, ['--encrypt', password, 'owner', '128', '--use-aes=y', '--'], ['-']);
+  const { pdf } = await run('rotate', [{ name: 'a.pdf', bytes, password }]);
+  expect(qpdfProblems(pdf, { password })).toBe('');
+});
+
 test('permissions bind the user and not the owner', async () => {
   const { pdf } = await run('protect', [report], { password: 'user', permissions: ['print'] });
   expect(qpdfJson(pdf, { password: 'user' }).encrypt).toMatchObject({
