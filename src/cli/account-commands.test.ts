@@ -93,6 +93,7 @@ test('each kind of failure has its exit code, and one line that names the remedy
     stderr: expect.stringContaining('ECONNREFUSED'),
   });
   expect(await ok('--help')).toMatch(/serve.*merge.*listen.*Exit codes/s);
+  expect(await ok('help admin plans create')).toMatch(/^Usage: paperhook admin plans create /);
 });
 
 test('a tenant and an account are erased, after saying what will go', { tags: 'slow' }, async () => {

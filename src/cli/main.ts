@@ -51,6 +51,12 @@ const program = new Command('paperhook')
   .addHelpText('after', epilogue)
   .exitOverride();
 
+// Commander's `help` reads one name, so `help webhooks create` would describe `webhooks`.
+if (process.argv[2] === 'help' && process.argv.length > 4) {
+  process.argv.splice(2, 1);
+  process.argv.push('--help');
+}
+
 // Only the help needs every file. A command is in the file of its name, or else most likely a list or a tool.
 const asked = process.argv[2] ?? '';
 const cli = new Cli(program);
