@@ -121,5 +121,6 @@ it('makes a key with scopes and an expiry, and shows that in the list and the au
   expect((await key.call('GET', '/v1/events')).status).toBe(403);
   await page.getByRole('link', { name: 'audit log' }).click();
   await see(page, 'Dashboard from 127.0.0.1');
+  await see(page, / · expires [A-Z][a-z]{2} \d/);
   expect(await inspectAtBothWidths(page, 'key-in-audit-log')).toEqual([]);
 });

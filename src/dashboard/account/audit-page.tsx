@@ -31,6 +31,21 @@ const ACTORS: Record<AuditEntry['actor']['type'], string> = {
 const who = ({ actor }: AuditEntry): string =>
   [ACTORS[actor.type], actor.tenant && `of ${actor.tenant}`, actor.ip && `from ${actor.ip}`].filter(Boolean).join(' ');
 
+function Details({ entry }: { entry: AuditEntry }): ReactNode {
+  const { expires_at, ...others } = entry.details;
+  return (
+    <small className="whole">
+      {[entry.object_id, ...Object.values(others).flat()].filter(Boolean).join(' · ')}
+      {typeof expires_at === 'string' && (
+        <>
+          {' · expires '}
+          <Time at={expires_at} />
+        </>
+      )}
+    </small>
+  );
+}
+
 const columns: Columns<AuditEntry> = {
   What: {
     kind: 'main',
@@ -40,9 +55,7 @@ const columns: Columns<AuditEntry> = {
           {ACTIONS[entry.action]}
           {!entry.livemode && ' (test)'}
         </span>
-        <small className="whole">
-          {[entry.object_id, ...Object.values(entry.details).flat()].filter(Boolean).join(' · ')}
-        </small>
+        <Details entry={entry} />
         <small>{who(entry)}</small>
       </>
     ),
