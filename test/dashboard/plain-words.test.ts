@@ -21,6 +21,12 @@ it.each([
   ],
   ['Use pdfa-2b. Or put flatten before archive.', 'Use “PDF/A-2b”. Or put “Flatten” before “Archive”.'],
   ['then[0].inputs[1]: it was deleted before the job ran.', 'One of its files was deleted before the job ran.'],
+  ['inputs[0]: "a.pdf" could not be fetched.', 'File 1: "a.pdf" could not be fetched.'],
+  ['then[0].inputs[2]: "a.pdf" could not be fetched.', 'File 3 of step 2: "a.pdf" could not be fetched.'],
+  [
+    'Or set "keep_office_password" to false in the convert tool, and then protect the PDF.',
+    'Or set “Keep office password” to “No” in the “Convert” tool, and then protect the PDF.',
+  ],
   ['A timer would change it. To wait for that, set wait_for.', 'A timer would change it.'],
   ['A script threw "x". Correct it, or change fail_on.', 'A script threw "x". Correct it.'],
   [`Choose from eng, or add it: ${modelAdvice('fra')}.`, 'Choose from eng, or ask whoever runs this server to add it.'],

@@ -50,6 +50,8 @@ const REWORDINGS = outsideQuotes([
   [/turn strict on/, () => 'make it strict'],
   [/, or null to leave it empty/, () => ''],
   [/^[\w.[\]]+: it was deleted/, () => 'One of its files was deleted'],
+  [/^then\[(\d+)\]\.inputs\[(\d+)\](?=: )/, (step, input) => `File ${Number(input) + 1} of step ${Number(step) + 2}`],
+  [/^inputs\[(\d+)\](?=: )/, (input) => `File ${Number(input) + 1}`],
   [/(?<=\b(?:The|its|slow) )url\b/, () => 'address'],
 
   // Options and tools that have a form

@@ -41,7 +41,7 @@ const convertOptions = z
     keep_office_password: z
       .boolean()
       .optional()
-      .describe('For `pdf`: whether the PDF of an encrypted Office file needs the same password, as by default.'),
+      .describe('For `pdf`: encrypts the PDF of an encrypted Office file with the same password. On by default.'),
     strict: strictOption,
   })
   .superRefine((options, context) => {

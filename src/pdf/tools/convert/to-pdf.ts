@@ -87,7 +87,7 @@ async function toPdfWithPassword(input: ToolInput, context: ToolContext, options
   if (!fitsPdf(password)) {
     const message =
       `The password of "${input.name}" is longer than the 127 bytes that a PDF's can be. ` +
-      'Convert it with "keep_office_password": false, and set a shorter one in a protect step.';
+      'Save it with a shorter one. Or set "keep_office_password" to false in the convert tool, and then protect the PDF.';
     throw new WorkError('invalid_options', message);
   }
   const { pdf, warnings } = await toPdf(opened, context, options);

@@ -175,7 +175,7 @@ test.each([
       scanOf(
         'Ďakujeme vám za objednávku, ktorú sme prijali. Ak tovar nie je v poriadku, môžete ho vrátiť alebo vymeniť.',
       ),
-    /tesseract-ocr-slk/,
+    /in Slovak .*tesseract-ocr-slk/,
   ],
   [
     'is in Catalan, which shares many words with Spanish and French',

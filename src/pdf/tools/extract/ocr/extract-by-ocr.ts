@@ -19,13 +19,14 @@ import { pageText, textFile } from '../extract-text.js';
 import { heightOf, widthOf } from '../geometry.js';
 import { firstChoice } from './choose-models.js';
 import { createReader } from './create-reader.js';
+import { languageName } from './guess-language.js';
 import { defaultLanguages, modelAdvice } from './installed-models.js';
 import { type Reading, recognisePage, type SeenWord } from './recognise-page.js';
 import type { Ink } from './survey-ink.js';
 
 function unreadable(subject: string, languages: string[], foreign?: string): WorkError {
   const message = foreign
-    ? `${subject} seems to be in the language "${foreign}", and would lose its accents. Add that to "languages"; ` +
+    ? `${subject} seems to be in ${languageName(foreign)} ("${foreign}"), and would lose its accents. Add that to "languages"; ` +
       `if its model is missing: ${modelAdvice(foreign)}.`
     : `${subject} could not be read as print in ${languages.join(', ')}. Scan it sharply at 300 dpi, name its ` +
       'language in "languages", or set "strict" to false to go on without its text.';

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { guessForeignLanguage } from './guess-language.js';
+import { guessableLanguages, guessForeignLanguage, languageName } from './guess-language.js';
 import { defaultLanguages } from './installed-models.js';
 
 /** Model-written, as are the other texts here. */
@@ -75,4 +75,9 @@ test.each([
 
 test('a page in English needs no model of its own', () => {
   expect(guessForeignLanguage(english, ['slk'])).toBeUndefined();
+});
+
+test('each language has a name for its message', () => {
+  expect(['hrv', 'slk', 'slv'].map(languageName)).toEqual(['Croatian', 'Slovak', 'Slovenian']);
+  expect(guessableLanguages.filter((model) => languageName(model) === model)).toEqual([]);
 });

@@ -4,6 +4,10 @@ const vocabularies = new Map(Object.entries(commonWords).map(([name, words]) => 
 
 export const guessableLanguages = [...vocabularies.keys()];
 
+/** "hrv" gives "Croatian". */
+export const languageName = (model: string): string =>
+  new Intl.DisplayNames('en', { type: 'language' }).of(model) ?? model;
+
 /** Letters that have no accent to take off, as a model that lacks them reads them. */
 const lookAlikes: Record<string, string> = { ð: 'd', đ: 'd', þ: 'p', ħ: 'h', ı: 'i', ə: 'a', æ: 'ae' };
 
