@@ -22,8 +22,8 @@ export default defineConfig(({ mode }) => {
       isolate: !quick,
       ...(quick && {
         sequence: { sequencer: QuickOrder },
-        // A worker starts hundreds of short-lived servers. Optimising, collecting and flushing their code is wasted.
-        execArgv: ['--interrupt-budget=1000000', '--max-semi-space-size=64', '--no-flush-bytecode'],
+        // A worker starts hundreds of short-lived servers. With these it collects less often, and keeps their code.
+        execArgv: ['--max-semi-space-size=64', '--no-flush-bytecode'],
       }),
       experimental: { fsModuleCache: quick },
       // Tests spend part of their time waiting for other processes, so there is a file to spare for the cores.

@@ -3,7 +3,7 @@ import { BaseSequencer } from 'vitest/node';
 
 /**
  * The order of files in the quick run. Those that end a worker's warm processes come first, while it has none. The
- * others go by folder, since neighbours use the same processes, and an unused one stops after a while.
+ * others go by folder, since neighbours use the same processes, of which a worker keeps only a few.
  */
 export class QuickOrder extends BaseSequencer {
   override async sort(files) {

@@ -21,7 +21,8 @@ const quoted = (word: string) => `'${word.replaceAll("'", "'\\''")}'`;
 export function runInShell(words: string[], folder: string) {
   shell ??= startShell();
   const [out, error] = ['stdout', 'stderr'].map((name) => join(folder, name));
-  writeSync(shell.commands, `${words.map(quoted).join(' ')} </dev/null >${quoted(out)} 2>${quoted(error)}; echo $?\n`);
+  const command = `PATH=${quoted(process.env.PATH)} ${words.map(quoted).join(' ')}`;
+  writeSync(shell.commands, `${command} </dev/null >${quoted(out)} 2>${quoted(error)}; echo $?\n`);
   const reply = Buffer.alloc(8);
   const status = Number.parseInt(reply.toString('latin1', 0, readSync(shell.statuses, reply)), 10);
   const stderr = readFileSync(error, 'utf8');
