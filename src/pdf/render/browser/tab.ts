@@ -192,6 +192,11 @@ export class Tab {
     );
   }
 
+  /** Whether the page is loading, though no request is waiting for its answer. */
+  get stalled(): boolean {
+    return this.#loading && this.#unanswered.size === 0;
+  }
+
   get unanswered(): PausedRequest[] {
     return [...this.#unanswered];
   }
@@ -273,9 +278,9 @@ export class Tab {
         return this.#answer(params, sessionId);
       case 'Network.requestWillBeSent': {
         const { requestId, type = '', request } = params;
-        if (!/^(Image|Stylesheet|Font|Other)$/.test(type) || !request.url.startsWith('http')) return;
+        if (!request.url.startsWith('http')) return;
         this.requests += 1;
-        this.#loadingFiles.add(requestId);
+        if (/^(Image|Stylesheet|Font|Other)$/.test(type)) this.#loadingFiles.add(requestId);
         return;
       }
       case 'Network.loadingFinished':

@@ -2,6 +2,8 @@
 export const settleLimitMs = 5000;
 /** A timer of this length or more ends a session or refreshes a page, and is no part of its loading. */
 const distantTimerMs = 60_000;
+/** How many timers in a row `runLateTimers` follows, when each sets the next. */
+const maxChainedTimers = 5;
 
 /** The expression that reads the state of `watchActivity` in a page or frame. */
 export const activity = `window[Symbol.for('paperhook.activity')]`;
@@ -13,9 +15,20 @@ export const activity = `window[Symbol.for('paperhook.activity')]`;
 export const watchActivity = `(() => {
   // A page that prints itself would keep the browser from printing it for us.
   window.print = () => {};
+  // Such a page often closes itself next, or goes back. Only an empty page comes before the job's own.
+  window.close = () => {};
+  const { navigation } = window;
+  const go = history.go.bind(history);
+  history.go = (steps) => void ((navigation?.currentEntry?.index ?? 0) + Number(steps ?? 0) < 0 || go(steps));
+  history.back = () => history.go(-1);
+  if (window === top) {
+    navigation?.addEventListener('navigate', (event) => {
+      if (event.destination.url === 'about:blank') event.preventDefault();
+    });
+  }
 
   const idleMs = 1000;
-  const { setTimeout, requestAnimationFrame, Promise, Proxy, Map, Set } = window;
+  const { setTimeout, clearTimeout, requestAnimationFrame, Promise, Proxy, Map, Set } = window;
   const { getPrototypeOf } = Object;
   const now = performance.now.bind(performance);
   const wrap = (owner, name, apply) => {
@@ -61,7 +74,10 @@ export const watchActivity = `(() => {
   }
 
   const scheduled = new Map();
+  /** Timers that may still be pending when the page is printed. Those that are waited for are also "scheduled". */
   const lateTimers = new Map();
+  let skippedMs = 0;
+  let chained = 0;
   for (const [schedule, cancel, kind] of [
     ['setTimeout', 'clearTimeout', 'timer'],
     ['setInterval', 'clearInterval', 'timer'],
@@ -69,22 +85,27 @@ export const watchActivity = `(() => {
     ['requestIdleCallback', 'cancelIdleCallback', 'idle'],
   ]) {
     const repeats = schedule === 'setInterval';
+    const forget = (id) => (scheduled.delete(kind + id), lateTimers.delete(kind + id));
     wrap(window, schedule, (start, _, [callback, ...rest]) => {
-      const delayMs = kind === 'timer' ? rest[0] : 0;
+      const delayMs = kind === 'timer' ? Number(rest[0]) || 0 : 0;
       if (delayMs >= ${distantTimerMs}) return start(callback, ...rest);
-      const pending = delayMs >= ${settleLimitMs} ? lateTimers : scheduled;
       const source = typeof callback === 'function' ? Function.prototype.toString.call(callback) : String(callback);
       const run = (...args) => {
-        if (!repeats) pending.delete(kind + id);
+        if (!repeats) forget(id);
         idleRuns.set(source, (idleRuns.get(source) ?? 0) + 1);
         return typeof callback === 'function' ? callback.apply(window, args) : (0, eval)(source);
       };
       const id = start(run, ...rest);
       // A few pauses in a row look like a loop, since each calls the same "resolve".
-      pending.set(kind + id, { source, runsUntilIdle: repeats ? 1 : 5, runNow: () => run(...rest.slice(1)) });
+      if (delayMs < ${settleLimitMs}) scheduled.set(kind + id, { source, runsUntilIdle: repeats ? 1 : 5 });
+      if (delayMs >= idleMs) {
+        const runNow = () => (forget(id), clearTimeout(id), run(...rest.slice(1)));
+        const dueAt = chained < ${maxChainedTimers} ? now() + skippedMs + delayMs : Infinity;
+        lateTimers.set(kind + id, { dueAt, chained, runNow });
+      }
       return id;
     });
-    wrap(window, cancel, (stop, _, [id]) => (scheduled.delete(kind + id), lateTimers.delete(kind + id), stop(id)));
+    wrap(window, cancel, (stop, _, [id]) => (forget(id), stop(id)));
   }
 
   const awaited = new Set();
@@ -158,16 +179,26 @@ export const watchActivity = `(() => {
     },
     async runLateTimers() {
       const nextTask = () => new Promise((resolve) => setTimeout(resolve));
+      const underWay = () => awaited.size + [...scheduled.keys()].filter((key) => !lateTimers.has(key)).length;
+      // A field's value changes without a mutation.
+      const fields = [...Document.prototype.querySelectorAll.call(document, 'input, textarea, select, progress')];
+      const values = () => fields.map(({ value, checked }) => [value, checked]).join();
       await nextTask();
-      const underWay = awaited.size + scheduled.size;
+      const before = { underWay: underWay(), values: values() };
+      navigation?.addEventListener('navigate', ({ destination }) => destination.sameDocument || changed());
+      const end = now() + ${distantTimerMs};
       changedSincePoll = false;
-      for (const { runNow } of [...lateTimers.values()]) {
+      for (;;) {
+        const [next] = [...lateTimers.values()].sort((a, b) => a.dueAt - b.dueAt);
+        if (!next || next.dueAt > end) return false;
+        skippedMs = next.dueAt - now();
+        chained = next.chained + 1;
         try {
-          runNow();
+          next.runNow();
         } catch {}
+        await nextTask();
+        if (changedSincePoll || underWay() > before.underWay || values() !== before.values) return true;
       }
-      await nextTask();
-      return changedSincePoll || awaited.size + scheduled.size > underWay;
     },
   } });
 })()`;

@@ -13,6 +13,7 @@ const site = await startSite({
   '/blocking.js': slowly('text/javascript', 'note("blocking"); document.write("written")'),
   '/image.svg': slowly('image/svg+xml', svg('behind')),
   '/sheet.css': slowly('text/css', 'div{height:50px;background:no-repeat url(image.svg)}'),
+  '/moving.css': slowly('text/css', 'p{padding-left:200px;transition:all 9s}'),
   '/together.js': (_, response) => {
     if (waiting.push(response) < 3) return;
     for (const each of waiting.splice(0)) each.setHeader('content-type', 'text/javascript').end('note("script")');
@@ -49,11 +50,42 @@ test.each([
     noting + [1, 2, 3].map((n) => `<script src=${site.url}/together.js?${n}></script>`).join(''),
   ],
   ["a style sheet's background", `${noting}<link rel=stylesheet href=${site.url}/sheet.css><div></div>`],
+  [
+    "a style sheet's transition",
+    `<script>${notes}</script><link rel=stylesheet href=${site.url}/moving.css><p><b id=b>x</b><script>note(b.offsetLeft)</script>`,
+  ],
 ])('posted HTML with %s loads as it does from an address', async (_name, html) => {
   site.routes['/page'] = html;
   const navigated = await textOf({ url: `${site.url}/page` });
   expect(navigated).toContain(':');
   expect(await textOf({ html })).toBe(navigated);
+});
+
+test.each(['close()', "open('', '_self').close()", "open('about:blank', '_self')", 'history.back()', 'history.go(-1)'])(
+  'a page that prints itself and then calls %s is printed',
+  async (leave) => {
+    const html = `kept<script>onload = () => { print(); ${leave}; setTimeout(() => {}, 100) }</script>`;
+    site.routes['/leaving'] = html;
+    expect([await textOf({ html }), await textOf({ url: `${site.url}/leaving` })]).toEqual(['kept', 'kept']);
+  },
+);
+
+test.each(['stop()', "location = 'elsewhere.html'"])('a page that ends in its head with %s is printed', async (end) => {
+  expect(await textOf({ html: `<script>${end}</script>unread` })).toBe('');
+});
+
+test('a page can go back to its own earlier entry', async () => {
+  const html = `<body><script>history.replaceState('first', ''); history.pushState('second', '');
+    onpopstate = ({ state }) => document.body.append(state); history.back()</script>`;
+  expect(await textOf({ html, wait_for_expression: 'document.body.innerText' })).toBe('first');
+});
+
+test('a page and a frame that a script writes and does not close are printed', async () => {
+  const html = `<script>setTimeout(() => {
+    document.write('page<iframe></iframe>');
+    frames[0].document.write('frame');
+  })</script><script src=${site.url}/deferred.js></script>`;
+  expect((await textOf({ html })).split(' ').sort()).toEqual(['frame', 'page']);
 });
 
 test("a page that was opened after one job has the next job's settings and folder", async () => {

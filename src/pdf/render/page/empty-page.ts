@@ -26,9 +26,13 @@ export const htmlAnswer = (html: string): Answer => ({
 /**
  * The browser closes content that it was given by setting `readyState` to "complete", even before deferred scripts have
  * run. It does not if the content was closed during parsing. The parser calls observers before each script.
+ *
+ * The browser starts to draw a document that has a body as soon as its last pending style sheet goes. Without a body it
+ * waits for the content's own style sheets, so that no transition starts from the unstyled page.
  */
 const prepare = `(url) => {
   window.name = '';
+  document.body?.remove();
   if (url !== location.href) history.replaceState(null, '', url);
   new MutationObserver((_, observer) => {
     if (document.scripts.length === 0) return;

@@ -1,11 +1,34 @@
 import { WorkError } from '../../../platform/errors.js';
 import { CommandError } from '../browser/devtools.js';
 import type { PausedRequest, Tab } from '../browser/tab.js';
+import { settleLimitMs } from '../browser/watch-activity.js';
 import type { Answer } from '../messages.js';
 import { type EmptyPage, htmlAnswer } from './empty-page.js';
 import type { Job } from './open-job.js';
 import { addressOf } from './page-files.js';
 import type { Resources } from './resources.js';
+
+/** This has no effect on a document that no script has opened. */
+const closeDocument = `() => document.close()`;
+
+/**
+ * A document that a script writes to, and does not close, keeps the page loading for ever. So while `work` runs, this
+ * closes such documents in a page that is loading with nothing to wait for.
+ */
+export async function closingOpenDocuments<Result>(tab: Tab, work: () => Promise<Result>): Promise<Result> {
+  if (!tab.scripts) return work();
+  const timer = setInterval(() => {
+    if (!tab.stalled) return;
+    void tab.callInFrames(closeDocument);
+    // The page may be navigating, and `work` reports a tab that has ended.
+    tab.call(closeDocument).catch(() => {});
+  }, settleLimitMs);
+  try {
+    return await work();
+  } finally {
+    clearInterval(timer);
+  }
+}
 
 /** Loads the document, has `resources` answer all that it asks for from then on, and runs `next` on it. */
 export async function loadDocument<Result>(

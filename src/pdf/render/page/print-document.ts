@@ -21,7 +21,7 @@ import {
   plainPage,
   yieldToCss,
 } from './lay-out-page.js';
-import { loadDocument } from './load-document.js';
+import { closingOpenDocuments, loadDocument } from './load-document.js';
 import { prepareMarginTexts } from './margin-texts.js';
 import type { Job } from './open-job.js';
 import { documentUrl } from './problems.js';
@@ -189,7 +189,7 @@ export async function printDocument(ready: ReadyTab, job: Job, fetch: Fetch): Pr
   const settler = tab.scripts ? new ScriptSettler(tab, job.resourceTimeoutMs) : undefined;
   const loaded = { ...job, tab, resources, settler };
   const load = <Result>(step: () => Promise<Result>): Promise<Result> =>
-    loadDocument(ready, job, resources, () => acrossNavigations(tab, step));
+    loadDocument(ready, job, resources, () => closingOpenDocuments(tab, () => acrossNavigations(tab, step)));
   let saved: Saved = { pages: 1, size: 0 };
   if (image) {
     await load(async () => judge(loaded, [(await waitUntilReady(loaded)).resources]));

@@ -97,7 +97,15 @@ test.each([
   ['fills the page', withScript(`setTimeout(() => ${finish}, 30_000)`)],
   ['ends a pause', withScript(`await new Promise((end) => setTimeout(end, 30_000)); ${finish}`)],
   ['repeats', withScript(`setInterval((text) => { if (text) out.append(text) }, 30_000, 'final')`)],
+  ['sets another', withScript(`setTimeout(() => setTimeout(() => ${finish}, 20_000), 20_000)`)],
+  [
+    'follows a shorter one',
+    withScript(`let due; setTimeout(() => due && (${finish}), 30_000); setTimeout(() => { due = true }, 20_000)`),
+  ],
+  ['fills a field', `early<input id=field><script>setTimeout(() => { field.value = 'final' }, 30_000)</script>`],
   ['asks for data', withScript(`setTimeout(() => fetch('${site.url}/late'), 30_000)`)],
+  ['loads an image', withScript(`setTimeout(() => { new Image().src = '${site.url}/late' }, 30_000)`)],
+  ['leaves the page', withScript(`setTimeout(() => { location = '${site.url}/late' }, 30_000)`)],
   ['is in a frame', `early<iframe srcdoc="<script>setTimeout('document.body.append(1)', 30000)</script>"></iframe>`],
 ])('a long timer that %s is named in a warning, and has no effect', async (_name, html) => {
   const { bytes, warnings } = await render(html);
@@ -105,8 +113,15 @@ test.each([
   expect(lateRequests).toBe(0);
 });
 
+test('short timers that together outlast the wait are named in a warning', async () => {
+  const { warnings } = await render(withScript(`setTimeout(() => setTimeout(() => ${finish}, 4900), 4000)`));
+  expect(warnings).toEqual([expect.stringContaining('a timer of 5 s or more')]);
+});
+
 test('a long timer gives no warning if it changes nothing, or if the job says when the page is ready', async () => {
   const idle = withScript(`clearTimeout(setTimeout(() => ${finish}, 30_000));
+    const cancelled = setTimeout(() => ${finish}, 30_000);
+    setTimeout(() => clearTimeout(cancelled), 20_000);
     await Promise.race([fetch('${site.url}/data'), new Promise((_, fail) => setTimeout(fail, 30_000))]);
     (function beat() { setTimeout(beat, 30_000) })()`);
   expect((await render(idle)).warnings).toEqual([]);

@@ -23,7 +23,20 @@ const maxPauseMs = 80;
 const lateTimersMs = 2000;
 
 const pollFrame = `() => ((${finishAnimations})(), ${activity}.poll())`;
+/**
+ * A page whose loading was stopped before its body gets no frames. The browser starts them when an element that
+ * blocks drawing is removed from a page that has a body.
+ */
+const startFrames = `() => {
+  const root = document.documentElement;
+  if (root?.localName !== 'html') return;
+  const add = (tag, properties) => root.appendChild(Object.assign(document.createElement(tag), properties));
+  const blocker = add('script', { type: 'module', blocking: 'render', text: ';' });
+  add('body', { hidden: true });
+  blocker.remove();
+}`;
 const pollPage = `async (pauseMs) => {
+  if (!document.body) (${startFrames})();
   const poll = ${pollFrame};
   poll();
   await ${activity}.nextFrame(pauseMs);
@@ -103,10 +116,16 @@ export class ScriptSettler {
     // Nothing that they ask for leaves the browser.
     tab.server = undefined;
     const { requests } = tab;
-    const inPage = tab.call<boolean>(runLateTimers).catch(() => true);
-    const all = Promise.all([inPage, tab.callInFrames<boolean>(runLateTimers)]);
-    const answers = await Promise.race([all, delay(lateTimersMs, [true], { ref: false })]);
-    return answers.flat().includes(true) || tab.requests > requests;
+    const run = async (): Promise<boolean> => {
+      // Otherwise a request may be counted only after the page has replied.
+      await tab.watchFiles(true);
+      const changes = await Promise.all([tab.call<boolean>(runLateTimers), tab.callInFrames<boolean>(runLateTimers)]);
+      return changes.flat().includes(true) || tab.requests > requests;
+    };
+    const missed = await Promise.race([run().catch(() => true), delay(lateTimersMs, true, { ref: false })]);
+    // A page that is still in a timer's callback would never reply.
+    tab.watchFiles(false).catch(() => {});
+    return missed;
   }
 
   /** Checks at least once, and then for as long as the allowance lasts. */
