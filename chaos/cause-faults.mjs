@@ -1,4 +1,5 @@
 import { failOver, READ_ONLY, SILENT } from './fail-over.mjs';
+import { OWN_TYPES } from './start-receivers.mjs';
 
 /** Jobs are sent in a long life and the one after it. A browser in every life would take most of the run's time. */
 const LIVES_PER_LONG_ONE = 5;
@@ -17,6 +18,7 @@ export async function causeFaults(run, { events, kills }) {
   const { client, disk, hog, load, postgres, receivers, say, server, tally } = run;
   const random = run.random('faults');
   const arrived = () => receivers.reduce((sum, { accepted }) => sum + accepted.size, 0);
+  const perEvent = OWN_TYPES.flatMap((type) => receivers.filter(({ wants }) => wants(type))).length / OWN_TYPES.length;
   const startedAt = Date.now();
   let left = events;
 
@@ -26,8 +28,8 @@ export async function causeFaults(run, { events, kills }) {
     await client.get('/readyz');
     if (life % HOG.every === 0) await hog.begin();
     if (life % HOG.every === HOG.lives) await hog.end();
-    // Without this wait the faults would be over long before most deliveries. Each event is owed to two receivers.
-    await untilArrived(run, arrived, 2 * (events - left - MOST_LIVES_BEHIND * share));
+    // Without this wait the faults would be over long before most deliveries.
+    await untilArrived(run, arrived, perEvent * (events - left - MOST_LIVES_BEHIND * share));
     // A short life is killed while its browser starts. A long one sees a job through, so its faults meet it at work.
     const isLong = life % LIVES_PER_LONG_ONE === 0;
     if (isLong) await untilRendered(run);
