@@ -12,6 +12,7 @@ import {
   type Result,
 } from './devtools.js';
 import { type Emulation, noEmulation } from './emulation.js';
+import { keepPage } from './keep-page.js';
 import { watchActivity } from './watch-activity.js';
 
 export type PausedRequest = Pick<
@@ -268,7 +269,7 @@ export class Tab {
       watched && send('Page.enable'),
       hasDocument && send('Log.enable'),
       watched && sessionId !== this.sessionId && send('Runtime.enable'),
-      watched && send('Page.addScriptToEvaluateOnNewDocument', { source: watchActivity }),
+      watched && send('Page.addScriptToEvaluateOnNewDocument', { source: `${keepPage};${watchActivity}` }),
     ]);
   }
 

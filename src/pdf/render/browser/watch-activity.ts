@@ -13,22 +13,8 @@ export const activity = `window[Symbol.for('paperhook.activity')]`;
  * frames, workers and promises of the browser's. A callback that repeats without changing the page stops counting.
  */
 export const watchActivity = `(() => {
-  // A page that prints itself would keep the browser from printing it for us.
-  window.print = () => {};
-  // Such a page often closes itself next, or goes back. Only an empty page comes before the job's own.
-  window.close = () => {};
-  const { navigation } = window;
-  const go = history.go.bind(history);
-  history.go = (steps) => void ((navigation?.currentEntry?.index ?? 0) + Number(steps ?? 0) < 0 || go(steps));
-  history.back = () => history.go(-1);
-  if (window === top) {
-    navigation?.addEventListener('navigate', (event) => {
-      if (event.destination.url === 'about:blank') event.preventDefault();
-    });
-  }
-
   const idleMs = 1000;
-  const { setTimeout, clearTimeout, requestAnimationFrame, Promise, Proxy, Map, Set } = window;
+  const { navigation, setTimeout, clearTimeout, requestAnimationFrame, Promise, Proxy, Map, Set } = window;
   const { getPrototypeOf } = Object;
   const now = performance.now.bind(performance);
   const wrap = (owner, name, apply) => {

@@ -70,8 +70,18 @@ test.each(['close()', "open('', '_self').close()", "open('about:blank', '_self')
   },
 );
 
-test.each(['stop()', "location = 'elsewhere.html'"])('a page that ends in its head with %s is printed', async (end) => {
-  expect(await textOf({ html: `<script>${end}</script>unread` })).toBe('');
+test('a page that stops itself in its head is printed', async () => {
+  expect(await textOf({ html: '<script>stop()</script>unread' })).toBe('');
+});
+
+test('HTML that tries to leave fails if that cuts it short', async () => {
+  const leave = "location = 'elsewhere.html'";
+  const html = `read<script>${leave}</script> unread`;
+  await expect(textOf({ html })).rejects.toMatchObject({ code: 'content_clipped' });
+  expect(await textOf({ html, strict: false })).toBe('read');
+  for (const script of [`onload = () => { ${leave} }`, "location.hash = 'part'", "location = 'about:blank'"]) {
+    expect(await textOf({ html: `all<script>${script}</script> read` })).toBe('all read');
+  }
 });
 
 test('a page can go back to its own earlier entry', async () => {
@@ -80,12 +90,15 @@ test('a page can go back to its own earlier entry', async () => {
   expect(await textOf({ html, wait_for_expression: 'document.body.innerText' })).toBe('first');
 });
 
-test('a page and a frame that a script writes and does not close are printed', async () => {
+test('a page and a frame that a script writes and does not close are printed, and a slow writer is waited for', async () => {
   const html = `<script>setTimeout(() => {
     document.write('page<iframe></iframe>');
     frames[0].document.write('frame');
   })</script><script src=${site.url}/deferred.js></script>`;
-  expect((await textOf({ html })).split(' ').sort()).toEqual(['frame', 'page']);
+  const slow = `<iframe></iframe><script>const inner = frames[0].document; inner.write(0); let n = 0;
+    const id = setInterval(() => { inner.write(++n); if (n === 6) clearInterval(id), inner.close() }, 950)</script>`;
+  const [open, written] = await Promise.all([textOf({ html }), textOf({ html: slow })]);
+  expect([open.split(' ').sort(), written]).toEqual([['frame', 'page'], '0123456']);
 });
 
 test("a page that was opened after one job has the next job's settings and folder", async () => {

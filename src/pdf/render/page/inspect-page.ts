@@ -1,5 +1,6 @@
 // The sources of functions that run in the page. They also run with JavaScript off, where promises settle but
 // no timer or listener fires, and in a minimized window, where `image.decode()` never settles.
+import { wasCutShort } from '../browser/keep-page.js';
 import { activity } from '../browser/watch-activity.js';
 
 /** The size and margins that one `@page` rule declares. */
@@ -26,6 +27,8 @@ export type PageFacts = {
   title: string;
   /** Whether its style sheets and images have all been applied. */
   loaded: boolean;
+  /** Whether a script tried to leave the page before all of it had been read. */
+  isCutShort: boolean;
   /** Whether anything reaches past the page or its own box. Most documents need no closer look. */
   mayOverflow: boolean;
   tableCells: number;
@@ -186,5 +189,6 @@ export const inspectPage = `async (sheetTexts) => {
 
   const resources = (${inspectResources})(document, rules);
   const loaded = wasComplete && [...document.images].every((image) => image.complete);
-  return { pageRules, resources, mayOverflow, loaded, title: document.title, tableCells: document.getElementsByTagName('td').length };
+  const isCutShort = ${wasCutShort};
+  return { pageRules, resources, mayOverflow, loaded, isCutShort, title: document.title, tableCells: document.getElementsByTagName('td').length };
 }`;

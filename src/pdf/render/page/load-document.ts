@@ -1,15 +1,15 @@
 import { WorkError } from '../../../platform/errors.js';
 import { CommandError } from '../browser/devtools.js';
 import type { PausedRequest, Tab } from '../browser/tab.js';
-import { settleLimitMs } from '../browser/watch-activity.js';
+import { activity, settleLimitMs } from '../browser/watch-activity.js';
 import type { Answer } from '../messages.js';
 import { type EmptyPage, htmlAnswer } from './empty-page.js';
 import type { Job } from './open-job.js';
 import { addressOf } from './page-files.js';
 import type { Resources } from './resources.js';
 
-/** This has no effect on a document that no script has opened. */
-const closeDocument = `() => document.close()`;
+/** This has no effect on a document that no script has opened. Writing to one that was closed would empty it. */
+const closeDocument = `() => ${activity}.poll().quietMs > ${settleLimitMs / 2} && document.close()`;
 
 /**
  * A document that a script writes to, and does not close, keeps the page loading for ever. So while `work` runs, this

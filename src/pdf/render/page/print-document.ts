@@ -70,12 +70,17 @@ async function acrossNavigations<Result>(tab: Tab, step: () => Promise<Result>):
 }
 
 async function waitUntilReady(loaded: Loaded): Promise<PageFacts> {
-  const { tab, request, resources, settler } = loaded;
+  const { tab, request, resources, problems, settler } = loaded;
   if (resources.pageFailure) throw resources.pageFailure;
   await waitAsAsked(tab, request);
   if (request.single_page && !request.image) await tab.call(addStyle, noPageBreaks);
   await settler?.scrollThrough();
-  return inspect(loaded);
+  const facts = await inspect(loaded);
+  if (facts.isCutShort && !resources.pageFailure) {
+    const message = 'A script tried to go to another address, and the rest of the page was not read.';
+    problems.report('content_clipped', [message], 'Remove that script, or render that address as the url');
+  }
+  return facts;
 }
 
 /** Fails the job, or warns, if the page or its frames lack a resource. */
