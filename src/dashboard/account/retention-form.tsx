@@ -31,7 +31,7 @@ function PeriodField({ field, retention }: { field: (typeof FIELDS)[number]; ret
   // Seconds are offered only to show a time that was set through the API.
   const units = Object.keys(UNIT_SECONDS).filter((other) => other !== 'second' || other === unit);
   return (
-    <div className="pair">
+    <div className="pair with-unit">
       <Input
         label={`Keep ${subject} for`}
         name={name}

@@ -84,6 +84,11 @@ describe.skipIf(!findOffice())('with LibreOffice', () => {
     expectLocked(outputs[1], 'm²', 'One Two Three');
   });
 
+  test('its properties say that it is encrypted', { tags: 'slow' }, async () => {
+    const { outputs } = await extract([locked], { kind: 'properties' }, convertContext());
+    expect(JSON.parse(outputs[0].bytes)).toMatchObject({ encrypted: true, pages: 3 });
+  });
+
   test('its password is refused if a PDF cannot hold it', async () => {
     await expect(toPdf([encrypted('a.docx', letter, 'é'.repeat(64))])).rejects.toThrow(
       /127 bytes.*keep_office_password/,

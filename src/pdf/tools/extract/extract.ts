@@ -17,8 +17,8 @@ import { extractTables } from './tables/extract-tables.js';
 
 export function extract(inputs: ToolInput[], options: ExtractOptions, context: ToolContext): Promise<ToolResult> {
   const { strict = true } = options;
-  // Only OCR writes a PDF.
-  const toPdf = { ...options, keep_office_password: options.kind === 'ocr' };
+  // Only OCR writes a PDF, and only `properties` says whether the file is encrypted.
+  const toPdf = { ...options, keep_office_password: options.kind === 'ocr' || options.kind === 'properties' };
   return forEachAsPdf(inputs, context, toPdf, async (pdf, stem) => {
     // No PDF is written from it, and `properties` reports whether it is encrypted.
     const open = () => openPdf({ ...pdf, dropsProtection: false }, context.maxPages);
