@@ -127,7 +127,9 @@ export async function runPass(
       wakeAt === undefined
         ? undefined
         : { accountId: endpoint.account_id, tenant: tenantTag(endpoint.tenant), at: wakeAt };
-    pass.reports.push({ key: endpoint.key, claims, slots: plan.capacity.slots, more, usableUntil, leaseEndsAt, wake });
+    const { key } = endpoint;
+    const hasLongQueue = keys.length > 1 && !shortQueues.has(key);
+    pass.reports.push({ key, claims, slots: plan.capacity.slots, more, hasLongQueue, usableUntil, leaseEndsAt, wake });
   }
   if (directClaims.length > 0) await attachRequests(tx, directClaims);
   return pass;

@@ -34,8 +34,12 @@ function simulate() {
         .filter(({ position }) => !held.includes(position))
         .slice(0, Math.min(room, limit));
       const more = limit > 0 && claims.length === limit && limit < room;
+      const hasLongQueue = endpoint.waiting.length > 16;
       world.flying.push(
-        ...scheduler.finishPass({ key, claims, slots: 32, more, usableUntil: world.now + 5000 }, world.now),
+        ...scheduler.finishPass(
+          { key, claims, slots: 32, more, hasLongQueue, usableUntil: world.now + 5000 },
+          world.now,
+        ),
       );
     },
     pass() {
@@ -226,4 +230,15 @@ test("the keys of a tenant's endpoints lie in its range", () => {
   const byKey = tenants.map((tenant) => [newEndpointKey(tenant), keyRangeOf(tenantTag(tenant))]);
   const ranges = byKey.sort(([a], [b]) => a - b).map(([, range]) => range);
   expect(ranges).toEqual(ranges.toSorted((a, b) => a - b));
+});
+
+test.each([
+  [12, 128],
+  [100, 32],
+])('with %i deliveries waiting for each endpoint, a pass serves %i endpoints', (waiting, served) => {
+  const world = simulate();
+  for (let key = 0; key < 200; key += 1) world.publish('a', key, waiting);
+  world.run();
+  for (const claim of [...world.flying]) world.end(claim);
+  expect(world.pass()).toHaveLength(served);
 });

@@ -44,6 +44,8 @@ export interface ClaimReport<Claim> {
   slots: number;
   /** Whether a further pass would claim more at once. */
   more: boolean;
+  /** Whether so much waits that the store needed statements for this endpoint alone. */
+  hasLongQueue?: boolean;
   /** After this time the lease may soon pass to another node, so the claims must not be sent. */
   usableUntil: number;
 }
@@ -56,6 +58,8 @@ export interface Ending {
 
 /** Requests that start together block the event loop together, so a pass starts few. Claims that only queue cost less. */
 const PASS = { endpoints: 128, requests: 128, leastForEach: 4, claimsAhead: 1024 };
+/** An endpoint with a long queue counts as this many in a pass, since other accounts' writes wait while a pass runs. */
+const LONG_QUEUE_WEIGHT = 4;
 /** What the claims of one account may add up to. Past it, its endpoints are held to one request each. */
 const ACCOUNT_BUDGET = { claims: 4096, bytes: 64 * 2 ** 20 };
 /** Each endpoint keeps one request, and tenants are many. Past this many budgets, a silent endpoint gets no request. */
@@ -131,6 +135,7 @@ class Endpoint<Claim extends Work, Result> {
   /** Its part in the pass under way, the connections set aside for that, and whether its settings have changed since. */
   inPass: { request: ClaimRequest<Result>; connections: number; isRecalled?: true } | undefined;
   deliveredInARow = 0;
+  hasLongQueue = false;
   meanDurationMs = 0;
 
   constructor(
@@ -233,7 +238,7 @@ export class Scheduler<Claim extends Work, Result> {
     let count = 0;
     // An account that still has an endpoint waiting goes to the back, where this loop meets it again.
     for (const account of this.#waitingAccounts) {
-      if (count === PASS.endpoints) break;
+      if (count >= PASS.endpoints) break;
       const endpoint = account.next() as Endpoint<Claim, Result>;
       const fairPart = Math.ceil(account.connections / Math.max(account.connecting.size, 1));
       const connections = this.#answering.has(endpoint.key) || !endpoint.mayHaveWork ? 0 : fairPart;
@@ -243,7 +248,7 @@ export class Scheduler<Claim extends Work, Result> {
       this.#waitingAccounts.delete(account);
       this.#placeAccount(account);
       entryOf(taken, account, () => []).push({ endpoint, connections });
-      count += 1;
+      count += endpoint.hasLongQueue ? LONG_QUEUE_WEIGHT : 1;
     }
     return [...taken.values()].flatMap((parts) =>
       parts.map(({ endpoint, connections }) =>
@@ -253,12 +258,16 @@ export class Scheduler<Claim extends Work, Result> {
   }
 
   /** The pass has committed. Returns the claims to send now. */
-  finishPass({ key, claims, slots, more, usableUntil }: ClaimReport<Claim>, now: number): Claim[] {
+  finishPass(
+    { key, claims, slots, more, hasLongQueue = false, usableUntil }: ClaimReport<Claim>,
+    now: number,
+  ): Claim[] {
     const endpoint = this.#endpoints.get(key) as Endpoint<Claim, Result>;
     const { account } = endpoint;
     const isRecalled = endpoint.inPass?.isRecalled;
     const { ahead } = this.#leavePass(endpoint, claims.length);
     endpoint.slots = slots;
+    endpoint.hasLongQueue = hasLongQueue;
     endpoint.mayHaveWork ||= more;
     for (const claim of claims) {
       endpoint.queued.push({ claim, since: now });
