@@ -1,4 +1,5 @@
-import { readFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { getPriority } from 'node:os';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { descendants, isRunning, startScript } from '../../../test/support/processes.js';
 import { withOwnProcesses } from '../../../test/support/warm-processes.js';
@@ -40,6 +41,23 @@ describe.runIf(process.platform === 'linux')('a supervisor', () => {
 
     const other = await supervise({ idleMs: 1 }).use({}, (child) => ask(child, {}));
     await expect.poll(() => [pid, other, ...watchdogs()].filter(isRunning), patiently).toEqual([]);
+  });
+
+  test('runs every thread and program of a process below our own priority', async () => {
+    await supervise().use({}, async (child) => {
+      const pids = [child.child.pid, await ask(child, { programMiB: 1 })];
+      const threads = pids.flatMap((pid) => readdirSync(`/proc/${pid}/task`).map(Number));
+      expect(new Set(threads.map((id) => getPriority(id)))).toEqual(new Set([Math.min(getPriority() + 5, 19)]));
+    });
+  });
+
+  test.runIf(existsSync('/proc/self/autogroup'))('lowers the sessions of its processes, and not our own', async () => {
+    const sessionOf = (pid) => readFileSync(`/proc/${pid}/autogroup`, 'utf8');
+    const ours = sessionOf('self');
+    const supervisor = supervise();
+    const pids = await Promise.all([1, 2].map(() => supervisor.use({}, (child) => ask(child, {}))));
+    for (const pid of pids) await expect.poll(() => sessionOf(pid), patiently).toMatch(/ nice 5\n$/);
+    expect(sessionOf('self')).toBe(ours);
   });
 
   test('ends a stuck process and the program that it started when the time is up', async () => {

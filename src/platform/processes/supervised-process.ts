@@ -3,6 +3,7 @@ import { on } from 'node:events';
 import { builtFile } from '../built-file.js';
 import { killGroup } from '../kill-group.js';
 import { type Confinement, confinedCommand } from './confine.js';
+import { lowerSessionPriority, lowPriorityCommand } from './low-priority.js';
 import { watchGroup } from './watch-group.js';
 
 export interface ProcessSettings {
@@ -39,6 +40,7 @@ export class SupervisedProcess {
   constructor({ entry, nodeOptions = [], inherit, env, memoryLimitBytes, confinement }: ProcessSettings) {
     const inherited = Object.entries(process.env).filter(([name]) => inherit?.test(name));
     const [execPath, ...execArgv] = [
+      ...lowPriorityCommand,
       ...(confinement ? confinedCommand(confinement) : []),
       process.execPath,
       ...nodeOptions,
@@ -64,6 +66,7 @@ export class SupervisedProcess {
     });
     if (child.pid === undefined) return;
 
+    void lowerSessionPriority(child);
     const unwatch = watchGroup(child.pid, memoryLimitBytes, () => {
       this.outOfMemory = true;
       this.#kill();
