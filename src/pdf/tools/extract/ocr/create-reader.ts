@@ -1,4 +1,5 @@
-import { mkdtemp, symlink } from 'node:fs/promises';
+import { mkdtemp, readFile, symlink } from 'node:fs/promises';
+import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import Tesseract from 'tesseract.js';
 import { WorkError } from '../../../../platform/errors.js';
@@ -28,6 +29,25 @@ export interface Reader {
 }
 
 const layouts = { page: Tesseract.PSM.AUTO, paragraph: Tesseract.PSM.SINGLE_BLOCK, line: Tesseract.PSM.SINGLE_LINE };
+
+/** Node's types lack it. */
+declare const WebAssembly: { compile(bytes: Uint8Array): Promise<object> };
+
+let compiled: Promise<unknown> | undefined;
+
+/**
+ * Each job has a new thread, so that it starts with fresh memory. V8 shares a module's machine code among threads for as
+ * long as one holds it, which spares each later job a second of compiling. This Node may support only one of the builds.
+ */
+function holdMachineCode(): Promise<unknown> {
+  const { resolve } = createRequire(createRequire(import.meta.url).resolve('tesseract.js'));
+  compiled ??= Promise.allSettled(
+    ['simd', 'relaxedsimd'].map(async (build) =>
+      WebAssembly.compile(await readFile(resolve(`tesseract.js-core/tesseract-core-${build}.wasm`))),
+    ),
+  );
+  return compiled;
+}
 
 /** Tesseract takes all its models from one folder. */
 async function gatherModels(languages: string[], scratchDir: string): Promise<string> {
@@ -71,6 +91,7 @@ export async function createReader(languages: string[], scratchDir: string): Pro
   let loaded = 'eng';
   return {
     async read(image, models, part) {
+      await holdMachineCode();
       worker ??= await Tesseract.createWorker(loaded, Tesseract.OEM.LSTM_ONLY, {
         langPath,
         gzip: false,
