@@ -1,4 +1,4 @@
-import { statSync } from 'node:fs';
+import { copyFileSync, existsSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setImmediate as nextTick } from 'node:timers/promises';
 import Sqlite from 'better-sqlite3';
@@ -46,6 +46,23 @@ test('once a transaction has ended by itself, no statement that was sent after c
   );
   await expect(write).rejects.toThrow(/transaction has ended/);
   expect(await database.db.selectFrom('notes').selectAll().execute()).toEqual([]);
+});
+
+test('a database that is opened after another has closed, or failed to open, has its own rows', async () => {
+  const first = await open();
+  await first.database.write('test', (tx) => tx.insertMany('notes', [{ text: 'first' }]));
+  await first.database.close();
+  expect(existsSync(`${first.path}-wal`)).toBe(false);
+  const second = await open();
+  await expect(open((path) => writeFileSync(path, 'No database'.repeat(99)))).rejects.toThrow(/not a database/);
+  await expect(first.database.write('test', (tx) => tx.insertMany('notes', [{ text: 'late' }]))).rejects.toThrow(
+    /closed/,
+  );
+  await first.database.close();
+  await second.database.write('test', (tx) => tx.insertMany('notes', [{ text: 'second' }]));
+  const again = await open((path) => copyFileSync(first.path, path));
+  const rowsOf = ({ database }) => database.db.selectFrom('notes').selectAll().execute();
+  expect([await rowsOf(again), await rowsOf(second)]).toEqual([[{ text: 'first' }], [{ text: 'second' }]]);
 });
 
 test.each([

@@ -1,12 +1,14 @@
 // The thread that owns SQLite's one writing connection, so that statements, commits and checkpoints never block the
 // thread that serves the API. `sqlite-writer.ts` is the other end.
 import { closeSync, openSync } from 'node:fs';
-import { type MessagePort, parentPort, workerData } from 'node:worker_threads';
+import { type MessagePort, parentPort } from 'node:worker_threads';
 import Sqlite from 'better-sqlite3';
 import { Scrub, type ScrubProgress } from './scrub-pages.js';
 import { runStatement, type StatementResult, statementCache } from './sqlite-statements.js';
 
 export type Command =
+  /** The first command, and the only one that may follow `close`. */
+  | { run: 'open'; path: string }
   | { run: 'begin' }
   | { run: 'rollback' }
   | { run: 'truncate-log' }
@@ -64,7 +66,9 @@ function open(path: string): Sqlite.Database {
   return sqlite;
 }
 
-function serve(port: MessagePort, sqlite: Sqlite.Database): void {
+type Execute = (command: Exclude<Command, { run: 'open' }>) => StatementResult | undefined;
+
+function executorOn(sqlite: Sqlite.Database): Execute {
   const prepare = statementCache(sqlite);
 
   let file: number | undefined;
@@ -87,7 +91,7 @@ function serve(port: MessagePort, sqlite: Sqlite.Database): void {
     return scrub.step(() => emptyLog(SCRUB_TIMEOUT));
   };
 
-  const execute = (command: Command): StatementResult | undefined => {
+  return (command) => {
     switch (command.run) {
       case 'begin':
         return void prepare('begin immediate').run();
@@ -114,25 +118,19 @@ function serve(port: MessagePort, sqlite: Sqlite.Database): void {
     for (let at = 0; at < values.length; at += width) statement.run(...values.slice(at, at + width));
     return undefined;
   };
-
-  port.on('message', (commands: Command[]) => {
-    const replies = commands.map((command): Reply => {
-      try {
-        return { result: execute(command) };
-      } catch (error) {
-        return { failure: describe(error) };
-      }
-    });
-    port.postMessage(replies);
-    if (!sqlite.open) port.close();
-  });
 }
 
-// The first reply says whether the file opened.
+let execute: Execute;
+
+function replyTo(command: Command): Reply {
+  try {
+    if (command.run !== 'open') return { result: execute(command) };
+    execute = executorOn(open(command.path));
+    return {};
+  } catch (error) {
+    return { failure: describe(error) };
+  }
+}
+
 const port = parentPort as MessagePort;
-try {
-  serve(port, open(workerData));
-  port.postMessage([{}]);
-} catch (error) {
-  port.postMessage([{ failure: describe(error) }]);
-}
+port.on('message', (commands: Command[]) => port.postMessage(commands.map(replyTo)));

@@ -1,4 +1,3 @@
-import { once } from 'node:events';
 import { Worker } from 'node:worker_threads';
 import { builtFile } from '../built-file.js';
 import type { StatementResult } from './sqlite-statements.js';
@@ -10,45 +9,56 @@ export interface SqliteWriter {
   close(): Promise<void>;
 }
 
-/** Starts the thread that writes to this file. Nothing listens for its death, so that ends the process. */
-export async function startSqliteWriter(path: string): Promise<SqliteWriter> {
-  const thread = new Worker(builtFile('platform/database/sqlite-writer-thread.js'), {
-    workerData: path,
+/** Threads whose file is closed. Starting one takes longer than all the rest of opening a database. */
+const idleThreads: Worker[] = [];
+
+const startThread = (): Worker =>
+  new Worker(builtFile('platform/database/sqlite-writer-thread.js'), {
     execArgv: [],
     // Its allocations are short-lived, so a small young generation costs no time and saves tens of megabytes.
     resourceLimits: { maxYoungGenerationSizeMb: 12 },
   });
+
+/** Opens this file on a thread of its own. Nothing listens for the thread's death, so that ends the process. */
+export async function startSqliteWriter(path: string): Promise<SqliteWriter> {
+  const thread = idleThreads.pop() ?? startThread();
   const waiting: ((reply: Reply) => void)[] = [];
   let unsent: Command[] = [];
   let closed = false;
-  thread.on('message', (replies: Reply[]) => {
+  const receive = (replies: Reply[]): void => {
     for (const [index, answer] of waiting.splice(0, replies.length).entries()) answer(replies[index] as Reply);
-  });
+  };
+  thread.on('message', receive).ref();
 
-  const nextReply = (): Promise<StatementResult | undefined> =>
+  const flush = (): void => {
+    thread.postMessage(unsent);
+    unsent = [];
+  };
+  const send: SqliteWriter['send'] = (command) =>
     new Promise((resolve, reject) => {
+      if (closed) throw new Error('The database is closed');
+      closed = command.run === 'close';
+      if (unsent.push(command) === 1) process.nextTick(flush);
       waiting.push((reply) =>
         'failure' in reply
           ? reject(Object.assign(new Error(reply.failure.message), reply.failure))
           : resolve(reply.result),
       );
     });
-  const flush = (): void => {
-    thread.postMessage(unsent);
-    unsent = [];
-  };
-  const send: SqliteWriter['send'] = (command) => {
-    if (closed) return Promise.reject(new Error('The database is closed'));
-    closed = command.run === 'close';
-    if (unsent.push(command) === 1) process.nextTick(flush);
-    return nextReply();
+  /** Ending the thread releases a file that is half open. */
+  const abandon = async (error: unknown): Promise<never> => {
+    await thread.terminate();
+    throw error;
   };
 
-  await nextReply();
+  await send({ run: 'open', path }).catch(abandon);
   return {
     send,
     async close() {
-      if (!closed) await Promise.all([once(thread, 'exit'), send({ run: 'close' })]);
+      if (closed) return;
+      await send({ run: 'close' }).catch(abandon);
+      thread.off('message', receive).unref();
+      idleThreads.push(thread);
     },
   };
 }
