@@ -98,7 +98,7 @@ export class WarmTabs {
     const { tab, owner } = warm;
     if (tab.documents >= documentsPerTab[tab.scripts ? 'scripted' : 'plain'] || tab.printedBytes >= bytesPerTab)
       return false;
-    if (tab.unanswered.length > 0) return false;
+    if (tab.traffic.unanswered.length > 0) return false;
     if (!tab.scripts) {
       this.#plain = warm;
       return true;

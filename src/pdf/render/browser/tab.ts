@@ -1,5 +1,3 @@
-import { EventEmitter, once } from 'node:events';
-import type { Protocol } from 'devtools-protocol';
 import type { Answer } from '../messages.js';
 import { withBuiltIns } from './built-ins.js';
 import {
@@ -13,12 +11,8 @@ import {
 } from './devtools.js';
 import { type Emulation, noEmulation } from './emulation.js';
 import { keepPage } from './keep-page.js';
+import { type PausedRequest, Traffic } from './traffic.js';
 import { watchActivity } from './watch-activity.js';
-
-export type PausedRequest = Pick<
-  Protocol.Fetch.RequestPausedEvent,
-  'requestId' | 'redirectedRequestId' | 'frameId' | 'resourceType'
-> & { request: Pick<Protocol.Network.Request, 'url' | 'method' | 'headers' | 'postDataEntries'> };
 
 export type Server = {
   /** Answers a request of the page, or drops it with null. */
@@ -35,35 +29,25 @@ export type Viewport = { width: number; height: number; deviceScaleFactor?: numb
 /** A page that is only printed is drawn for no screen. The page cannot tell that just one pixel of it is on show. */
 const onePixel = { x: 0, y: 0, width: 1, height: 1, scale: 1 };
 
-/** A request that a script made, whose response the browser does not render. */
-export const isDataRequest = (resourceType: string): boolean => resourceType === 'XHR' || resourceType === 'Fetch';
-
 /** One page in its own browser context. Every request that it makes is passed to `server`. */
 export class Tab {
   server: Server | undefined;
-  /** How many documents it has printed, their size with their PDFs, and how many requests they made. */
+  /** How many documents it has printed, and their size with their PDFs. */
   documents = 0;
   printedBytes = 0;
-  requests = 0;
   viewport: Viewport | undefined;
   /** The origin that the current job's HTML and files appear to come from. */
   site = '';
   hadFramesOrWorkers = false;
-  /** When a script's file was last handed to the page, by `performance.now()`. */
-  scriptAnsweredAt = -Infinity;
+  readonly traffic = new Traffic();
   readonly #sessions = new Set<string>();
   /** Where scripts run in each frame inside the page, by the frame's id. */
   readonly #frames = new Map<string, { sessionId: string; contextId: number }>();
-  readonly #unanswered = new Set<PausedRequest>();
-  /** The files that the page says it is loading, by the ids of their requests. */
-  readonly #loadingFiles = new Set<string>();
   #watchesFiles = false;
-  readonly #changes = new EventEmitter().setMaxListeners(0);
   #emulation = noEmulation;
   #functions: string[] = [];
   #hasPageEvents = false;
   #hasScriptEvents = false;
-  #loading = false;
   #ended: Error | undefined;
 
   private constructor(
@@ -128,7 +112,7 @@ export class Tab {
    * replies to commands.
    */
   async watchFiles(watches: boolean): Promise<void> {
-    this.#loadingFiles.clear();
+    this.traffic.forgetLoadingFiles();
     if (watches === this.#watchesFiles) return;
     this.#watchesFiles = watches;
     await (watches
@@ -169,7 +153,7 @@ export class Tab {
       await Promise.all([this.send('Page.enable'), this.send('Page.setBypassCSP', { enabled: true })]);
       this.#hasPageEvents = true;
     }
-    this.#loading = true;
+    this.traffic.notePage({ loading: true });
     this.#functions = [];
     this.#frames.clear();
     return (await this.send('Page.navigate', { url })).errorText;
@@ -181,36 +165,6 @@ export class Tab {
     const disabled = this.#hasPageEvents && this.send('Page.disable');
     this.#hasPageEvents = false;
     await Promise.all([disabled, this.send('Page.setDocumentContent', { frameId: this.frameId, html })]);
-  }
-
-  /** Resolves when the page has loaded, and no request but a script's own is waiting for its answer. */
-  loaded(): Promise<void> {
-    return this.#until(
-      () =>
-        !this.#loading &&
-        this.#loadingFiles.size === 0 &&
-        this.unanswered.every((paused) => isDataRequest(paused.resourceType)),
-    );
-  }
-
-  /** Whether the page is loading, though no request is waiting for its answer. */
-  get stalled(): boolean {
-    return this.#loading && this.#unanswered.size === 0;
-  }
-
-  get unanswered(): PausedRequest[] {
-    return [...this.#unanswered];
-  }
-
-  /** Resolves when the requests that are waiting at this moment have their answers. */
-  answered(): Promise<void> {
-    const waiting = this.unanswered;
-    return this.#until(() => !waiting.some((paused) => this.#unanswered.has(paused)));
-  }
-
-  /** Resolves when the request for this address, and no other, is waiting for its answer. */
-  waitsOnlyFor(url: string): Promise<void> {
-    return this.#until(() => this.#unanswered.size === 1 && this.unanswered[0]?.request.url === url);
   }
 
   async close(): Promise<void> {
@@ -242,15 +196,10 @@ export class Tab {
     return result.value;
   }
 
-  async #until(holds: () => boolean): Promise<void> {
-    while (!this.#ended && !holds()) await once(this.#changes, 'change');
-    if (this.#ended) throw this.#ended;
-  }
-
   #end(reason: Error): void {
     this.#ended ??= reason;
     for (const sessionId of this.#sessions) this.devtools.forget(sessionId, reason);
-    this.#changes.emit('change');
+    this.traffic.end(this.#ended);
   }
 
   /** A frame from another site runs in another process, under a session of its own. So does a worker. */
@@ -276,19 +225,12 @@ export class Tab {
   async #handle({ method, params }: BrowserEvent, sessionId: string): Promise<void> {
     switch (method) {
       case 'Fetch.requestPaused':
-        return this.#answer(params, sessionId);
-      case 'Network.requestWillBeSent': {
-        const { requestId, type = '', request } = params;
-        if (!request.url.startsWith('http')) return;
-        this.requests += 1;
-        if (/^(Image|Stylesheet|Font|Other)$/.test(type)) this.#loadingFiles.add(requestId);
-        return;
-      }
+        return this.traffic.whileAnswering(params, () => this.#answer(params, sessionId));
+      case 'Network.requestWillBeSent':
+        return this.traffic.noteStart(params);
       case 'Network.loadingFinished':
       case 'Network.loadingFailed':
-        this.#loadingFiles.delete(params.requestId);
-        this.#changes.emit('change');
-        return;
+        return this.traffic.noteEnd(params.requestId);
       case 'Target.attachedToTarget': {
         this.hadFramesOrWorkers = true;
         const child = params;
@@ -322,9 +264,7 @@ export class Tab {
         return this.send('Page.handleJavaScriptDialog', { accept: true });
       case 'Page.frameStartedLoading':
       case 'Page.frameStoppedLoading':
-        if (params.frameId !== this.frameId) return;
-        this.#loading = method === 'Page.frameStartedLoading';
-        this.#changes.emit('change');
+        if (params.frameId === this.frameId) this.traffic.notePage({ loading: method === 'Page.frameStartedLoading' });
         return;
       case 'Inspector.targetCrashed':
       case 'Inspector.detached':
@@ -338,24 +278,16 @@ export class Tab {
     // "Aborted" is the only reason after which a frame keeps its content and shows no error page.
     const drop = (): Promise<unknown> =>
       this.send('Fetch.failRequest', { requestId, errorReason: 'Aborted' }, sessionId);
-    this.requests += 1;
     this.hadFramesOrWorkers ||= paused.frameId !== this.frameId;
-    this.#unanswered.add(paused);
-    this.#changes.emit('change');
-    try {
-      const answer = await this.server?.answer(paused);
-      if (!answer) return void (await drop());
-      const response = {
-        responseCode: answer.status,
-        responsePhrase: 'Answered',
-        responseHeaders: answer.headers.map(([name, value]) => ({ name, value })),
-        body: answer.body.toString('base64'),
-      };
-      await this.send('Fetch.fulfillRequest', { requestId, ...response }, sessionId).catch(drop);
-      if (paused.resourceType === 'Script') this.scriptAnsweredAt = performance.now();
-    } finally {
-      this.#unanswered.delete(paused);
-      this.#changes.emit('change');
-    }
+    const answer = await this.server?.answer(paused);
+    if (!answer) return void (await drop());
+    const response = {
+      responseCode: answer.status,
+      responsePhrase: 'Answered',
+      responseHeaders: answer.headers.map(([name, value]) => ({ name, value })),
+      body: answer.body.toString('base64'),
+    };
+    await this.send('Fetch.fulfillRequest', { requestId, ...response }, sessionId).catch(drop);
+    if (paused.resourceType === 'Script') this.traffic.scriptAnsweredAt = performance.now();
   }
 }

@@ -1,5 +1,7 @@
 /** How long a page may go on changing before it is printed as it is. A timer of this length or more is not waited for. */
 export const settleLimitMs = 5000;
+/** A page that has been quiet for this long when the time is up was only waiting for a timer that does nothing. */
+export const restingMs = 2500;
 /** A timer of this length or more ends a session or refreshes a page, and is no part of its loading. */
 const distantTimerMs = 60_000;
 /** How many timers in a row `runLateTimers` follows, when each sets the next. */

@@ -56,7 +56,7 @@ export async function openEmptyPage(tab: Tab): Promise<EmptyPage> {
   tab.server = { answer: async ({ request }) => answers.get(request.url) ?? null };
   const failure = await tab.navigate(site);
   if (failure) throw new CommandError(`An empty page did not open: ${failure}`);
-  await tab.waitsOnlyFor(sheet);
+  await tab.traffic.waitsOnlyFor(sheet);
   tab.server = undefined;
   return {
     site,

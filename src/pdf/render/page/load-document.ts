@@ -1,7 +1,8 @@
 import { WorkError } from '../../../platform/errors.js';
 import { CommandError } from '../browser/devtools.js';
-import type { PausedRequest, Tab } from '../browser/tab.js';
-import { activity, settleLimitMs } from '../browser/watch-activity.js';
+import type { Tab } from '../browser/tab.js';
+import type { PausedRequest } from '../browser/traffic.js';
+import { activity, restingMs, settleLimitMs } from '../browser/watch-activity.js';
 import type { Answer } from '../messages.js';
 import { type EmptyPage, htmlAnswer } from './empty-page.js';
 import type { Job } from './open-job.js';
@@ -9,7 +10,7 @@ import { addressOf } from './page-files.js';
 import type { Resources } from './resources.js';
 
 /** This has no effect on a document that no script has opened. Writing to one that was closed would empty it. */
-const closeDocument = `() => ${activity}.poll().quietMs > ${settleLimitMs / 2} && document.close()`;
+const closeDocument = `() => ${activity}.poll().quietMs > ${restingMs} && document.close()`;
 
 /**
  * A document that a script writes to, and does not close, keeps the page loading for ever. So while `work` runs, this
@@ -18,7 +19,7 @@ const closeDocument = `() => ${activity}.poll().quietMs > ${settleLimitMs / 2} &
 export async function closingOpenDocuments<Result>(tab: Tab, work: () => Promise<Result>): Promise<Result> {
   if (!tab.scripts) return work();
   const timer = setInterval(() => {
-    if (!tab.stalled) return;
+    if (!tab.traffic.stalled) return;
     void tab.callInFrames(closeDocument);
     // The page may be navigating, and `work` reports a tab that has ended.
     tab.call(closeDocument).catch(() => {});

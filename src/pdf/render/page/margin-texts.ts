@@ -90,7 +90,7 @@ export async function prepareMarginTexts(
 
 async function measure(tab: Tab, { size }: PageBox, html: string[]): Promise<Measured> {
   let measured = await tab.call<Measured | null>(measureMarginTexts, { html, width: size.width });
-  while (!measured) measured = await tab.loaded().then(() => tab.call<Measured | null>(measureMarginTexts, {}));
+  while (!measured) measured = await tab.traffic.loaded().then(() => tab.call<Measured | null>(measureMarginTexts, {}));
   return measured;
 }
 

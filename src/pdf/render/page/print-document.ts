@@ -46,10 +46,10 @@ const smallDocumentBytes = 2 ** 17;
 async function inspect({ tab, resources, settler }: Loaded): Promise<PageFacts> {
   await settler?.settle();
   for (let round = 1; ; round += 1) {
-    await tab.loaded();
-    const { requests } = tab;
+    await tab.traffic.loaded();
+    const { requests } = tab.traffic;
     const facts = await tab.call<PageFacts>(inspectPage, resources.pageSheets);
-    if (tab.requests === requests && facts.loaded) return facts;
+    if (tab.traffic.requests === requests && facts.loaded) return facts;
     if (round < maxInspections) continue;
     if (tab.scripts) return facts;
     // Without scripts, loading comes to an end, though a busy browser may be slow to pass a request on.
@@ -61,7 +61,7 @@ async function inspect({ tab, resources, settler }: Loaded): Promise<PageFacts> 
 async function acrossNavigations<Result>(tab: Tab, step: () => Promise<Result>): Promise<Result> {
   for (;;) {
     try {
-      await tab.loaded();
+      await tab.traffic.loaded();
       return await step();
     } catch (error) {
       if (!(error instanceof CommandError && /navigated|context/.test(error.message))) throw error;
@@ -97,9 +97,7 @@ async function judge({ tab, resources, problems, settler }: Loaded, documents: R
 async function warnOfMissedTimer({ request, problems, settler }: Loaded): Promise<void> {
   const saysWhenReady = (request.wait_for ?? request.wait_for_expression) !== undefined;
   if (saysWhenReady || settler?.gaveUp || !(await settler?.missedTimer())) return;
-  problems.warn(
-    `The page was printed before a timer of ${settleLimitMs / 1000} s or more that would change it. To wait for that, set wait_for.`,
-  );
+  problems.warn('The page was printed before a timer that would change it. To wait for that, set wait_for.');
 }
 
 /** Takes a loaded page to where it can be printed, and gives the parameters of `Page.printToPDF`. */

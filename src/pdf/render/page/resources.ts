@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { WorkError } from '../../../platform/errors.js';
-import { isDataRequest, type PausedRequest } from '../browser/tab.js';
+import { isDataRequest, type PausedRequest } from '../browser/traffic.js';
 import type { Answer, Fetch, Fetched } from '../messages.js';
 import { Credentials, inLowerCase } from './credentials.js';
 import { namesRulesToRead } from './find-needs.js';

@@ -109,13 +109,16 @@ test.each([
   ['is in a frame', `early<iframe srcdoc="<script>setTimeout('document.body.append(1)', 30000)</script>"></iframe>`],
 ])('a long timer that %s is named in a warning, and has no effect', async (_name, html) => {
   const { bytes, warnings } = await render(html);
-  expect([pdfText(bytes).trim(), warnings]).toEqual(['early', [expect.stringContaining('a timer of 5 s or more')]]);
+  expect([pdfText(bytes).trim(), warnings]).toEqual([
+    'early',
+    [expect.stringContaining('a timer that would change it')],
+  ]);
   expect(lateRequests).toBe(0);
 });
 
 test('short timers that together outlast the wait are named in a warning', async () => {
   const { warnings } = await render(withScript(`setTimeout(() => setTimeout(() => ${finish}, 4900), 4000)`));
-  expect(warnings).toEqual([expect.stringContaining('a timer of 5 s or more')]);
+  expect(warnings).toEqual([expect.stringContaining('a timer that would change it')]);
 });
 
 test('a long timer gives no warning if it changes nothing, or if the job says when the page is ready', async () => {

@@ -1,6 +1,6 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import type { Tab } from '../browser/tab.js';
-import { activity, settleLimitMs } from '../browser/watch-activity.js';
+import { activity, restingMs, settleLimitMs } from '../browser/watch-activity.js';
 import { finishAnimations } from './inspect-page.js';
 
 type Activity = { busy: boolean; quietMs: number; watchesView: boolean; hasLateTimers: boolean };
@@ -15,8 +15,6 @@ const scrollPauseMs = 400;
 const pausesEndMs = 15_000;
 /** How far scrolling follows a page that grows as it is scrolled. */
 const maxAddedScreens = 50;
-/** A page that has been quiet for this long when the time is up was only waiting for a timer that does nothing. */
-const restingMs = 2500;
 /** Each check draws a frame, so a page that stays busy is checked less and less often, down to this interval. */
 const maxPauseMs = 80;
 /** A timer's callback may never return. */
@@ -115,12 +113,12 @@ export class ScriptSettler {
     const { tab } = this;
     // Nothing that they ask for leaves the browser.
     tab.server = undefined;
-    const { requests } = tab;
+    const { requests } = tab.traffic;
     const run = async (): Promise<boolean> => {
       // Otherwise a request may be counted only after the page has replied.
       await tab.watchFiles(true);
       const changes = await Promise.all([tab.call<boolean>(runLateTimers), tab.callInFrames<boolean>(runLateTimers)]);
-      return changes.flat().includes(true) || tab.requests > requests;
+      return changes.flat().includes(true) || tab.traffic.requests > requests;
     };
     const missed = await Promise.race([run().catch(() => true), delay(lateTimersMs, true, { ref: false })]);
     // A page that is still in a timer's callback would never reply.
@@ -133,16 +131,16 @@ export class ScriptSettler {
     const { tab } = this;
     for (let round = 0; ; round += 1) {
       await this.#waitForAnswers();
-      const [{ requests }, started] = [tab, performance.now()];
+      const [{ requests }, started] = [tab.traffic, performance.now()];
       const pauseMs = Math.min(round ** 2, maxPauseMs);
       const polls = [await tab.call<Activity>(pollPage, pauseMs), ...(await tab.callInFrames<Activity>(pollFrame))];
       const now = performance.now();
       this.#leftMs -= now - started;
       const busy =
         polls.some((poll) => poll.busy) ||
-        tab.requests > requests ||
-        tab.unanswered.length > 0 ||
-        now - tab.scriptAnsweredAt < scriptStartMs;
+        tab.traffic.requests > requests ||
+        tab.traffic.unanswered.length > 0 ||
+        now - tab.traffic.scriptAnsweredAt < scriptStartMs;
       if (busy && this.#leftMs > 0) continue;
       this.#hasLateTimers = polls.some((poll) => poll.hasLateTimers);
       const quietMs = Math.min(...polls.map((poll) => poll.quietMs));
@@ -151,9 +149,10 @@ export class ScriptSettler {
   }
 
   async #waitForAnswers(): Promise<void> {
-    if (this.tab.unanswered.length === 0 || this.networkMs <= 0 || ++this.#excusedRounds > maxExcusedRounds) return;
+    if (this.tab.traffic.unanswered.length === 0 || this.networkMs <= 0 || ++this.#excusedRounds > maxExcusedRounds)
+      return;
     const started = performance.now();
-    await Promise.race([this.tab.answered(), delay(this.networkMs)]);
+    await Promise.race([this.tab.traffic.answered(), delay(this.networkMs)]);
     this.networkMs -= performance.now() - started;
   }
 }
