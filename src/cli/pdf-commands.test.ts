@@ -28,9 +28,10 @@ test('render and every tool, each on the output of the one before', { tags: 'slo
   expect(pdfInfo(at('locked.pdf'), { password: 'open' }).Encrypted).toMatch(/^yes \(print:no/);
   expect(await run('compress locked.pdf -o no.pdf')).toMatchObject({
     code: 1,
-    stderr: expect.stringContaining('password_required'),
+    stderr: expect.stringContaining('Give its password with --password. (password_required)'),
   });
   expect(existsSync(at('no.pdf'))).toBe(false);
+  expect((await run('protect locked.pdf --password other')).stderr).toContain('with --current-password.');
   await ok('protect locked.pdf --current-password open --password other -o changed.pdf');
   expect(text('changed.pdf', { password: 'other' })).toContain('Beta');
   await ok('unlock locked.pdf -o open.pdf', { env: { PAPERHOOK_PDF_PASSWORD: 'boss' } });

@@ -20,6 +20,19 @@ export function rethrowWithAdvice(error: CliError, isLocal: boolean): never {
   throw error;
 }
 
+/** The API's advice names a job's fields. Where the job is this command alone, its reader needs the flags. */
+function adviseFlags(message: string, cli: Cli, { tool, then = [] }: NewJob): string {
+  const command = cli.program.commands.find((other) => other.name() === tool);
+  if (!command || then.length > 0) return message;
+  const flags = command.options.map(({ long }) => long);
+  return message
+    .replace(`as the input's "password"`, `with --${flags.includes('--current-password') ? 'current-' : ''}password`)
+    .replace(/\b([Ss])et "?([a-z_]+)"?(?: to|:) (true|false)\b/g, (advice, initial, option, value) => {
+      const flag = `--${value === 'true' ? '' : 'no-'}${option.replaceAll('_', '-')}`;
+      return flags.includes(flag) ? `${initial === 'S' ? 'Add' : 'add'} ${flag}` : advice;
+    });
+}
+
 /** Runs a job, saves its outputs and prints their paths. Ctrl-C cancels it. */
 export async function runJob(cli: Cli, body: NewJob, destination: OutputOptions, files?: Upload[]): Promise<void> {
   const client = cli.client();
@@ -28,8 +41,10 @@ export async function runJob(cli: Cli, body: NewJob, destination: OutputOptions,
     async () => client.jobs.cancel((await created).id),
     async () => client.jobs.wait((await created).id),
   );
-  for (const warning of job.warnings) note(`warning: ${warning}`);
-  if (job.status !== 'succeeded') throw new CliError(describeJobError(job.error), exitCodes.failed, job.error.code);
+  for (const warning of job.warnings) note(`warning: ${adviseFlags(warning, cli, body)}`);
+  if (job.status !== 'succeeded') {
+    throw new CliError(adviseFlags(describeJobError(job.error), cli, body), exitCodes.failed, job.error.code);
+  }
   const paths = await choosePaths(
     destination,
     job.outputs.map(({ name }) => name),

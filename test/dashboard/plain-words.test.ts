@@ -1,13 +1,10 @@
 import { expect, it } from 'vitest';
 import { explainJobError, inPlainWords } from '../../src/dashboard/jobs/plain-words.js';
+import { passwordError } from '../../src/pdf/password-error.js';
 import { modelAdvice } from '../../src/pdf/tools/extract/ocr/installed-models.js';
 
-const NEEDS_PASSWORD = '"a.pdf" needs a password. Run the tool again, and enter it.';
-
 it.each([
-  ['"a.pdf" is encrypted. Give its "password".', NEEDS_PASSWORD],
-  ['"a.pdf" is encrypted. Send its "password" with the input.', NEEDS_PASSWORD],
-  [`"a.pdf" is protected. Give its password as the input's "password".`, NEEDS_PASSWORD],
+  [passwordError('a.pdf', undefined).message, '"a.pdf" needs a password. Run the tool again, and enter it.'],
   [
     'Choose a lower "dpi", or set "strict" to false to go on regardless.',
     'Choose a lower “DPI”, or set “Strict” to “No” to go on regardless.',

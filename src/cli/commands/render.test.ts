@@ -61,6 +61,11 @@ test('no name or link leads out of the folder', async () => {
   expect(stderr).toContain("link.svg is outside the page's folder");
 });
 
+test('advice about an option names its flag', async () => {
+  write({ 'lacking.html': '<img src="gone.png">' });
+  expect((await run('render lacking.html')).stderr).toContain(', or add --no-strict ');
+});
+
 test("an image's name asks for a screenshot, and a site gets its header and cookie", async () => {
   let seen = [];
   const site = await startSite({

@@ -26,10 +26,9 @@ const WITHOUT_FORM = outsideQuotes([[/, or set strict to false[^."]*/, () => '']
 const REWORDINGS = outsideQuotes([
   // Passwords
   [
-    /is (?:protected|encrypted)\. (?:Give|Send) its [^.]*"password"[^.]*/,
+    /is protected\. Give its password as the input's "password"/,
     () => 'needs a password. Run the tool again, and enter it',
   ],
-  [/Check (?:the input's "password"|it and send it again)/, () => 'Check it, and run the tool again'],
   [/Give that as the input's "password"/, () => "Enter that as the document's password"],
 
   // Advice for the operator

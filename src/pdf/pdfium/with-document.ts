@@ -1,5 +1,6 @@
 import { WorkError } from '../../platform/errors.js';
 import { type PageRanges, selectPages } from '../edit/page-ranges.js';
+import { passwordError } from '../password-error.js';
 import type { ToolInput } from '../tool.js';
 import { discardPdfium, loadPdfium, type Pdfium } from './load-pdfium.js';
 import type { Ligatures } from './read-ligatures.js';
@@ -14,7 +15,7 @@ export interface OpenDocument {
   ligatures?: Ligatures;
 }
 
-const passwordError = 4;
+const needsPassword = 4;
 /** An instance that grew past this is dropped, so that one large file does not hold memory for later jobs. */
 const keptBytes = 128 * 1024 * 1024;
 
@@ -37,11 +38,9 @@ function load(api: Pdfium, data: number, { name, bytes, password }: ToolInput): 
   for (const attempt of new Set(password ? [password, password.normalize('NFKC'), ''] : [''])) {
     const handle = api.FPDF_LoadMemDocument(data, bytes.length, attempt);
     if (handle) return handle;
-    if (api.FPDF_GetLastError() !== passwordError) throw damagedPdf(name);
+    if (api.FPDF_GetLastError() !== needsPassword) throw damagedPdf(name);
   }
-  throw password
-    ? new WorkError('wrong_password', `The password does not open "${name}". Check the input's "password".`)
-    : new WorkError('password_required', `"${name}" is encrypted. Send its "password" with the input.`);
+  throw passwordError(name, password);
 }
 
 /** Opens a PDF for as long as `use` runs, and frees it afterwards. */

@@ -1,5 +1,6 @@
 import { PdfArray, type PdfDict, PdfStream, PdfString } from '@libpdf/core';
 import { WorkError } from '../../../platform/errors.js';
+import { passwordError } from '../../password-error.js';
 import type { ToolInput } from '../../tool.js';
 import { withdrawClaims } from '../standards/claims.js';
 import { readClaims } from '../standards/stated-claims.js';
@@ -46,9 +47,7 @@ async function unlockAndParse(bytes: Buffer, { name, password }: ToolInput): Pro
     const message = `"${name}" is locked with a certificate or by rights management, not a password. Send an unlocked copy.`;
     throw new WorkError('unsupported_file', message);
   }
-  if (password)
-    throw new WorkError('wrong_password', `The password does not open "${name}". Check it and send it again.`);
-  throw new WorkError('password_required', `"${name}" is protected. Give its password as the input's "password".`);
+  throw passwordError(name, password);
 }
 
 function hasLostContent(page: PdfDict): boolean {

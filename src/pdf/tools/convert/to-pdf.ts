@@ -1,5 +1,6 @@
 import { WorkError } from '../../../platform/errors.js';
 import { nameStem } from '../../edit/document/tool-result.js';
+import { passwordError } from '../../password-error.js';
 import type { ToolContext, ToolInput, ToolResult } from '../../tool.js';
 import { fitsPdf } from '../protect/descriptor.js';
 import type { ToPdfOptions } from './descriptor.js';
@@ -33,9 +34,7 @@ async function decryptOfficeFile(input: ToolInput): Promise<{ opened: ToolInput;
       cause ??= error;
     }
   }
-  if (!password) throw new WorkError('password_required', `"${name}" is encrypted. Give its "password".`);
-  const message = `The password does not open "${name}". Check it, or save the file without one.`;
-  throw new WorkError('wrong_password', message, undefined, { cause });
+  throw passwordError(name, password, cause);
 }
 
 interface Converted {
