@@ -1,6 +1,8 @@
+import assert from 'node:assert/strict';
 import fc from 'fast-check';
 import { createSource, createSynchronousArrayLoader, createSynchronousEnvironment } from 'twing';
-import { expect, test } from 'vitest';
+import { test } from 'vitest';
+import { holds } from '../../../test/support/properties.js';
 import { tokenize } from './tokenize.js';
 
 const stock = createSynchronousEnvironment(createSynchronousArrayLoader({}));
@@ -25,10 +27,5 @@ test("gives the tokens and errors of twing's own lexer", () => {
   const template = fc
     .tuple(content, fc.constantFrom('"', "'"), content, operator, fc.constantFrom('', '-', '~'))
     .map(([text, quote, string, op, trim]) => `${text}{{${trim} ${quote}${string}${quote} ${op} b ${trim}}}${text}`);
-  fc.assert(
-    fc.property(template, (code) => {
-      expect(tokensOf(tokenize, code)).toEqual(tokensOf(stock.tokenize, code));
-    }),
-    { seed: 1, numRuns: 400 },
-  );
+  holds(template, (code) => assert.deepEqual(tokensOf(tokenize, code), tokensOf(stock.tokenize, code)));
 });
