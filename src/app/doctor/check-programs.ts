@@ -3,7 +3,7 @@ import { readFileSync } from 'node:fs';
 import { mkdtemp, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import semver from 'semver';
+import satisfies from 'semver/functions/satisfies.js';
 import {
   createRenderer,
   createToolRunner,
@@ -27,7 +27,7 @@ import type { Finding } from './check.js';
 export function checkNode(): Finding {
   const { node } = process.versions;
   const { engines } = JSON.parse(readFileSync(builtFile('../package.json'), 'utf8'));
-  if (!semver.satisfies(node, engines.node))
+  if (!satisfies(node, engines.node))
     throw new Error(`This is ${node}. Install one of these versions: ${engines.node}`);
   return node;
 }
