@@ -36,7 +36,7 @@ export function PageImages({ images, total }: { images: string[]; total: number 
 
 function StampNote(): ReactNode {
   const { data } = useQuery({ queryKey: ['usage'], queryFn: () => sessionApi.account.usage() });
-  return data?.plan && <small>Previews are drawn in test mode, for free. Its TEST stamp is not on the file.</small>;
+  return data?.plan && <small>Previews are drawn in test mode, for free. The TEST stamp is not on the file.</small>;
 }
 
 const NoPreview = (): ReactNode => (
