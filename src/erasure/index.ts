@@ -9,7 +9,7 @@ import { erasureRoutes } from './routes.js';
 import { runErasure } from './run-erasure.js';
 import { RunWatch } from './run-watch.js';
 
-export { erasureEventTypes } from './stored-erasure.js';
+export { erasureEventTypes } from './events.js';
 
 export interface Erasures {
   routes(api: Api): void;

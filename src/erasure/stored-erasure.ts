@@ -3,9 +3,8 @@ import type { Reader, Transaction } from '../platform/database/index.js';
 import { type Owner, ownerColumns } from '../platform/http/api.js';
 import { newId } from '../platform/new-id.js';
 import { recordAudit } from '../platform/record-audit.js';
-import { type DataByType, eventType } from '../webhooks/index.js';
 import { type Context, ERASE } from './context.js';
-import { type Erasure, erasureData, noCounts } from './schemas.js';
+import { type Erasure, noCounts } from './schemas.js';
 import type { ErasureRow } from './tables.js';
 import type { Subject } from './walk.js';
 
@@ -48,27 +47,4 @@ export function presentErasure(row: ErasureRow): Erasure {
     created_at: isoTime(row.created_at),
     finished_at: isoTime(row.finished_at),
   };
-}
-
-export const erasureEventTypes = [
-  eventType({
-    type: 'erasure.completed',
-    description: 'An erasure has ended. It holds ids and counts, and no personal data.',
-    schema: erasureData,
-    sample: {
-      id: 'era_sample',
-      object: 'erasure',
-      status: 'completed',
-      livemode: false,
-      subject: 'metadata',
-      subject_id: null,
-      counts: { ...noCounts(), jobs: 5, documents: 2, events: 7 },
-      created_at: '2030-01-31T09:00:00.000Z',
-      finished_at: '2030-01-31T09:00:00.250Z',
-    },
-  }),
-];
-
-declare module '../webhooks/event-types.js' {
-  interface EventCatalogue extends DataByType<typeof erasureEventTypes> {}
 }
