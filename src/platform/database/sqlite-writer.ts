@@ -9,7 +9,7 @@ export interface SqliteWriter {
   close(): Promise<void>;
 }
 
-/** Threads whose file is closed. Starting one takes longer than all the rest of opening a database. */
+/** Threads whose file is closed. Starting one costs more than the rest of opening a file, and the tests open hundreds. */
 const idleThreads: Worker[] = [];
 
 const startThread = (): Worker =>
