@@ -34,6 +34,11 @@ test('render and every tool, each on the output of the one before', { tags: 'slo
   expect((await run('protect locked.pdf --password other')).stderr).toContain('with --current-password.');
   await ok('protect locked.pdf --current-password open --password other -o changed.pdf');
   expect(text('changed.pdf', { password: 'other' })).toContain('Beta');
+  const mixed = await run('merge locked.pdf changed.pdf --password open');
+  expect(mixed.stderr).toMatch(/does not open "changed.pdf".*paperhook unlock/);
+  expect((await run('protect b.pdf --permissions print')).stderr).toMatch(
+    /^error: --password: [^:]*--owner-password[^:]*$/,
+  );
   await ok('unlock locked.pdf -o open.pdf', { env: { PAPERHOOK_PDF_PASSWORD: 'boss' } });
   const job = await json('compress - --level small -o small.pdf', { input: readFileSync(at('open.pdf')) });
   expect(pageCount(at(job.outputs[0].path))).toBe(2);
@@ -133,7 +138,7 @@ test('a missing name fails unless strict is off, and a change of the template ke
 
 test('a local file whose image cannot be sent fails, and says what to do', async () => {
   write('logo.html', '<p>Logo</p><img src="images/logo.png">');
-  const advice = /images\/logo.png.*resource_failed.*sent by paperhook render/s;
+  const advice = /images\/logo.png.*add --no-strict.*resource_failed.*sent by paperhook render/s;
   for (const line of ['convert logo.html -o logo.pdf', 'batch logo.html - -o logos']) {
     expect(await run(line, { input: 'a\n1' })).toMatchObject({ code: 1, stderr: expect.stringMatching(advice) });
   }

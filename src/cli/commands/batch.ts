@@ -1,7 +1,8 @@
 import { basename } from 'node:path';
-import { Option } from 'commander';
+import { type Command, Option } from 'commander';
 import { toJson } from '../../client/raw-json.js';
 import { countsOf } from '../../client/resources/batches.js';
+import { describeJobError, describeWarning, lacksLocalFile, localFileAdvice } from '../advice.js';
 import { examples, list, pairs, whole } from '../arguments.js';
 import type { Worksheet } from '../batch/read-workbook.js';
 import { namesAZip, type RowResult, saveBatch, sendStepFiles } from '../batch/transfer-files.js';
@@ -12,7 +13,6 @@ import { isLocalFile, openTemplate } from '../find-template.js';
 import { undoOnInterrupt } from '../on-interrupt.js';
 import { withPageOptions } from '../page-options.js';
 import { readText } from '../read-input.js';
-import { describeJobError, localFileAdvice } from '../run-job.js';
 import { readSteps, withSteps } from '../steps.js';
 import { count, note, progressBar, safeLines } from '../terminal.js';
 
@@ -25,17 +25,18 @@ async function readContent(
   return readText(file, { encoding: flags.encoding, remedy: ' CSV, or give --encoding windows-1252' });
 }
 
-function reportRows(file: string, results: RowResult[]): void {
+function reportRows(file: string, results: RowResult[], command: Command, steps: unknown[]): void {
   // Group equal warnings, since a missing logo gives the same warning on every row.
   const warned = new Map<string, number[]>();
   for (const { line, warnings } of results) {
     for (const warning of warnings) warned.get(warning)?.push(line) ?? warned.set(warning, [line]);
   }
   for (const [warning, [first, ...others]] of warned) {
-    note(`warning: ${file}, line ${first}${others.length ? ` and ${others.length} more` : ''}: ${warning}`);
+    const lines = `line ${first}${others.length ? ` and ${others.length} more` : ''}`;
+    note(`warning: ${file}, ${lines}: ${describeWarning(warning, command, steps)}`);
   }
   for (const { line, error } of results) {
-    if (error && error.code !== 'cancelled') note(`error: ${file}, line ${line}: ${describeJobError(error)}`);
+    if (error && error.code !== 'cancelled') note(`error: ${file}, line ${line}: ${describeJobError(error, command)}`);
   }
 }
 
@@ -109,9 +110,8 @@ export function register(cli: Cli): void {
         });
       });
       const results = await saveBatch(client, batch, rows, flags);
-      reportRows(file, results);
-      if (isLocalFile(reference) && results.some(({ error }) => error?.code === 'resource_failed'))
-        note(localFileAdvice);
+      reportRows(file, results, command, steps);
+      if (isLocalFile(reference) && results.some(({ error }) => error && lacksLocalFile(error))) note(localFileAdvice);
       const { succeeded, failed, cancelled } = countsOf(batch);
       const missing = Object.entries({ failed, cancelled })
         .filter(([, items]) => items > 0)

@@ -1,14 +1,17 @@
 import { Option } from 'commander';
 import type { NewJob } from '../../client/index.js';
 import { descriptorOf, type ToolName, toolNames } from '../../pdf/tools/index.js';
+import { lacksLocalFile, localFileAdvice } from '../advice.js';
 import { examples } from '../arguments.js';
 import type { Cli } from '../cli.js';
 import { CliError } from '../errors.js';
 import { checkDestination, withOutput } from '../files/destination.js';
 import { openInputs } from '../open-inputs.js';
-import { rethrowWithAdvice, runJob } from '../run-job.js';
+import { runJob } from '../run-job.js';
 import { readSteps, withSteps } from '../steps.js';
 import { addOptionFlags, PASSWORD_VARIABLE } from '../tool-flags.js';
+
+const onePasswordAdvice = 'Every input gets the same password, so run paperhook unlock on one that has another.';
 
 /**
  * Adds a command for each tool, made from its descriptor. A tool that starts from a web page has its own command file.
@@ -46,8 +49,10 @@ function registerTool(cli: Cli, tool: ToolName): void {
     const later = await readSteps(flags);
     await checkDestination({ output, force }, [...sources, ...later.paths]);
     const job = { tool, options, inputs, then: later.steps, save } as NewJob;
-    await runJob(cli, job, { output, force }, [...files, ...later.files]).catch((error) =>
-      rethrowWithAdvice(error, files.length > 0),
-    );
+    await runJob(cli, job, { output, force }, [...files, ...later.files]).catch((error: CliError) => {
+      if (files.length > 0 && lacksLocalFile(error)) error.message += ` ${localFileAdvice}`;
+      if (sources.length > 1 && error.code === 'wrong_password') error.message += ` ${onePasswordAdvice}`;
+      throw error;
+    });
   });
 }

@@ -1,8 +1,8 @@
 import { stat } from 'node:fs/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { NewJob, Paperhook } from '../../client/index.js';
+import { describeJobError } from '../advice.js';
 import { readJson } from '../read-input.js';
-import { describeJobError } from '../run-job.js';
 import { note } from '../terminal.js';
 import { listFiles } from './list-files.js';
 import { type Preview, startPreviewServer } from './preview-server.js';

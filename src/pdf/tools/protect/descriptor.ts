@@ -24,7 +24,7 @@ const options = z
     path: ['password'],
     error: 'Give a password, or owner_password with permissions for a file that anyone can open',
   })
-  .refine((options) => !options.permissions || options.password !== options.owner_password, {
+  .refine((options) => !options.permissions || !options.password || options.password !== options.owner_password, {
     path: ['owner_password'],
     error: 'Use one that differs from password, or the permissions would bind nobody',
   });
