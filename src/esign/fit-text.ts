@@ -31,8 +31,8 @@ const SQUARE = 1;
 
 const letters = new Intl.Segmenter();
 const lettersOf = (text: string): string[] => Array.from(letters.segment(text), ({ segment }) => segment);
-const widthOf = (text: string): number =>
-  lettersOf(text).reduce((sum, letter) => sum + (WIDTHS.find(([kind]) => kind.test(letter))?.[1] ?? SQUARE), 0);
+const widthOfLetter = (letter: string): number => WIDTHS.find(([kind]) => kind.test(letter))?.[1] ?? SQUARE;
+const widthOf = (text: string): number => lettersOf(text).reduce((sum, letter) => sum + widthOfLetter(letter), 0);
 
 interface Piece {
   text: string;
@@ -62,7 +62,9 @@ export function fitText({ type, width, height }: Box, text: string): FittedText 
   const largest = type === 'signature' || type === 'initials' ? 28 : 11;
   const onOneLine = Math.min(largest, height / LINE_HEIGHT, width / widthOf(text));
   if (type === 'text' && height >= 2 * SMALLEST_SIZE * LINE_HEIGHT) {
-    const words = text.split(/(?<= )/).map((word) => lettersOf(word).map((text) => ({ text, width: widthOf(text) })));
+    const words = text
+      .split(/(?<= )/)
+      .map((word) => lettersOf(word).map((text) => ({ text, width: widthOfLetter(text) })));
     for (let size = largest; size > onOneLine && size >= SMALLEST_SIZE; size -= 0.5) {
       const lines = wrap(words, width / size);
       if (lines.length * size * LINE_HEIGHT <= height) return { size, lines };
