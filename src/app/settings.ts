@@ -117,16 +117,17 @@ const schema = z.object({
     .default('info'),
 });
 
+const limitsSchema = z.object(
+  Object.fromEntries(
+    Object.entries(defaultLimits).map(([name, value]) => [name, wholeNumber(1, 2 ** 40).default(value)]),
+  ),
+);
+
 export type Settings = Omit<z.output<typeof schema>, 'role'> & { roles: (typeof ROLES)[number][]; limits: Limits };
 
 export type Environment = Record<string, string | undefined>;
 
 export function readSettings(env: Environment): Settings {
-  const limitsSchema = z.object(
-    Object.fromEntries(
-      Object.entries(defaultLimits).map(([name, value]) => [name, wholeNumber(1, 2 ** 40).default(value)]),
-    ),
-  );
   const { role: roles, ...general } = read(schema, 'PAPERHOOK_', env);
   const settings = { ...general, roles, limits: read(limitsSchema, 'PAPERHOOK_MAX_', env) as Limits };
   if (settings.databaseUrl && !settings.secretKey) {
