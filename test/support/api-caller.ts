@@ -1,21 +1,45 @@
+import { Agent, type IncomingMessage, request } from 'node:http';
+
+const agent = new Agent({ keepAlive: true });
+
+async function encode(body: unknown): Promise<{ content?: Uint8Array; type?: string | null }> {
+  if (body === undefined || body instanceof Uint8Array) return { content: body };
+  if (body instanceof FormData) {
+    const form = new Response(body);
+    return { content: Buffer.from(await form.arrayBuffer()), type: form.headers.get('content-type') };
+  }
+  return { content: Buffer.from(typeof body === 'string' ? body : JSON.stringify(body)), type: 'application/json' };
+}
+
 /** Calls the API over real HTTP. A body that is a string, bytes or a form goes as it is; any other as JSON. */
 export function apiCaller(baseUrl: () => string, key: string | null) {
   const call = async (method: string, path: string, body?: unknown, headers: Record<string, string> = {}) => {
-    const binary = body instanceof FormData || body instanceof Uint8Array;
-    const response = await fetch(baseUrl() + path, {
-      method,
-      redirect: 'manual',
-      headers: {
-        ...(key && { authorization: `Bearer ${key}` }),
-        ...(body !== undefined && !binary && { 'content-type': 'application/json' }),
-        ...headers,
-      },
-      body: body === undefined || binary || typeof body === 'string' ? body : JSON.stringify(body),
+    const { content, type } = await encode(body);
+    const allHeaders = {
+      'user-agent': 'node',
+      ...(key && { authorization: `Bearer ${key}` }),
+      ...(type && { 'content-type': type }),
+      ...(content && { 'content-length': content.length }),
+      ...headers,
+    };
+    // `fetch` would take more CPU than the server does to answer.
+    const response = await new Promise<IncomingMessage>((resolve, reject) => {
+      request(baseUrl() + path, { method, headers: allHeaders, agent }, resolve)
+        .on('error', reject)
+        .end(content);
     });
-    const bytes = Buffer.from(await response.arrayBuffer());
+    const bytes = Buffer.concat(await response.toArray());
     const text = bytes.toString();
-    const isJson = text && /json/.test(response.headers.get('content-type') ?? '');
-    return { status: response.status, headers: response.headers, bytes, text, body: isJson ? JSON.parse(text) : null };
+    const isJson = text && /json/.test(response.headers['content-type'] ?? '');
+    return {
+      status: response.statusCode,
+      headers: new Headers(
+        Object.entries(response.headersDistinct).flatMap(([name, values]) => values.map((value) => [name, value])),
+      ),
+      bytes,
+      text,
+      body: isJson ? JSON.parse(text) : null,
+    };
   };
   /** These give the answer's body, and throw unless it is a success. */
   const expectingSuccess =
