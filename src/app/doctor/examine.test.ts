@@ -7,12 +7,19 @@ import { spawnCli } from '../../../test/support/cli.js';
 import { newInstallation, temporaryFolder } from '../../../test/support/installation.js';
 import { databases, startTestApp } from '../../../test/support/test-app.js';
 import { findOffice } from '../../pdf/index.js';
+import { findProtection } from '../../platform/processes/index.js';
+import * as programs from './check-programs.js';
 import { examine } from './examine.js';
 
 const byName = (checks) => Object.fromEntries(checks.map(({ name, status, detail }) => [name, `${status}: ${detail}`]));
 
-/** Without the browser and LibreOffice, since each start of them takes a while. */
-async function findings(env) {
+// It is probed once in a process, so it must not first be asked for while the PATH is empty.
+findProtection();
+
+/** Without the browser and LibreOffice, and unless asked without a tool process, since each start takes a while. */
+async function findings(env, { withTool = false } = {}) {
+  const confinement = vi.spyOn(programs, 'checkConfinement').mockReset();
+  if (!withTool) confinement.mockResolvedValue('Left out');
   vi.stubEnv('PATH', '');
   return byName(await examine({ ...env, PAPERHOOK_BROWSER: 'no-such-browser' }).finally(vi.unstubAllEnvs));
 }
@@ -20,7 +27,7 @@ async function findings(env) {
 describe.each(databases)('doctor on %s', (database) => {
   it('sets nothing up before the first start', async () => {
     const env = await newInstallation(database);
-    expect((await findings(env)).database).toMatch(/^ok: .*to be set up/);
+    expect((await findings(env, { withTool: true })).database).toMatch(/^ok: .*to be set up/);
     expect((await findings(env)).database).toMatch(/^ok: .*to be set up/);
     expect(readdirSync(env.PAPERHOOK_DATA_DIR)).toEqual([]);
   });
@@ -45,7 +52,7 @@ describe.each(databases)('doctor on %s', (database) => {
     const folder = env.PAPERHOOK_DATA_DIR;
     const contents = () => readdirSync(folder).map((name) => [name, statSync(join(folder, name)).mtimeMs]);
     const before = contents();
-    expect((await findings(env)).database).toMatch(/^problem: .*Upgrade Paperhook/);
+    expect((await findings(env, { withTool: true })).database).toMatch(/^problem: .*Upgrade Paperhook/);
     expect(contents()).toEqual(before);
   });
 });
