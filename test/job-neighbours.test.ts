@@ -9,17 +9,14 @@ import { eventTypesOf, formOf, pdfOf, render, startHeldSite } from './support/jo
 import { descendants } from './support/processes.js';
 import { pathOf, read, send, tenant, typed, upload } from './support/signing.js';
 import { databases, startTestApp } from './support/test-app.js';
-import { withOwnProcesses } from './support/warm-processes.js';
-
-withOwnProcesses();
 
 const SLOTS = 2;
 const patiently = { timeout: 120_000 };
 /** Long enough that no time limit can free a slot during a test. */
 const env = { PAPERHOOK_CONCURRENCY: `${SLOTS}`, PAPERHOOK_MAX_JOB_SECONDS: '3600' };
 
-async function startNeighbours(database) {
-  const t = await startTestApp(database, { env });
+async function startNeighbours(database, options = {}) {
+  const t = await startTestApp(database, { env, ...options });
   return { t, b: await t.newCaller({ otherAccount: true }) };
 }
 
@@ -155,10 +152,12 @@ describe('requests that wait for a process', () => {
   });
 
   test.runIf(process.platform === 'linux')("one account's slow template checks hold up none of another's", async () => {
-    const { t, b } = await startNeighbours('sqlite');
+    const { t, b } = await startNeighbours('sqlite', { ownProcesses: true });
+    const sandboxes = () => descendants(process.pid, 'sandbox/child.js');
+    const earlier = sandboxes();
     const save = (caller) => caller.call('POST', '/v1/templates', { name: 'Letter', html: '{{ name }}' });
     await save(t);
-    const [checker] = descendants(process.pid, 'sandbox/child.js');
+    const checker = sandboxes().find((pid) => !earlier.includes(pid));
     process.kill(checker, 'SIGSTOP');
     let ended = 0;
     // Whichever comes first gets the stopped process, and the other account must get past it.

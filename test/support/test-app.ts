@@ -7,6 +7,7 @@ import { apiCaller } from './api-caller.js';
 import { borrowPdfTools } from './borrow-pdf-tools.js';
 import { createFakeClock } from './fake-clock.js';
 import { ADMIN_KEY, API_KEY, type CleanUp, type DatabaseKind, newInstallation } from './installation.js';
+import { shareSealKey } from './one-seal-key.js';
 import { keepsProcessesWarm } from './warm-processes.js';
 
 export { databases } from './installation.js';
@@ -19,6 +20,8 @@ interface Options {
   cleanUp?: CleanUp;
   /** With `false`, sweeps also run on their timer, beside the test and not only in `sweep()`. */
   sweepsByHand?: boolean;
+  /** With `true`, it starts its own browser and tool processes in the quick run too. */
+  ownProcesses?: boolean;
 }
 
 const noSuchName = async () => {
@@ -29,6 +32,7 @@ const noSuchName = async () => {
 export async function startTestApp(database: DatabaseKind, options: Options = {}) {
   const { resolve = noSuchName, clock = createFakeClock(), cleanUp = onTestFinished, sweepsByHand = true } = options;
   const env = { ...(await newInstallation(database, cleanUp, { migrated: true })), ...options.env };
+  shareSealKey();
   const logLines: string[] = [];
   const log = await createLog('debug', {
     write(line) {
@@ -41,7 +45,7 @@ export async function startTestApp(database: DatabaseKind, options: Options = {}
     borrowed = borrowPdfTools(...args);
     return borrowed.tools;
   };
-  const wirePdfTools = keepsProcessesWarm() ? borrow : undefined;
+  const wirePdfTools = keepsProcessesWarm() && !options.ownProcesses ? borrow : undefined;
   const start = () => startApp(readSettings(env), { clock, log, resolve, sweepsByHand, wirePdfTools });
   let app = await start();
   cleanUp(async () => {
