@@ -1,10 +1,11 @@
 // Maps the files of a template's folder to the template's fields.
 import { basename, resolve } from 'node:path';
-import { z } from 'zod';
-import { SETTINGS_FILE, SLUG, SLUG_RULE } from '../../templates/file-names.js';
+import type { z } from 'zod';
+import { SETTINGS_FILE } from '../../templates/file-names.js';
 import { CliError } from '../errors.js';
 import { readText } from '../read-input.js';
 import type { LocalFile } from './list-files.js';
+import type { settingsSchema as schema } from './settings-schema.js';
 
 export const fields = ['html', 'header', 'footer', 'sample_data'] as const;
 export type Field = (typeof fields)[number];
@@ -17,17 +18,7 @@ export const usualNames: Record<Field, string[]> = {
   sample_data: ['sample.json'],
 };
 
-const fileName = z.string().nullable().optional();
-const settingsSchema = z.strictObject({
-  slug: z.string().regex(SLUG, SLUG_RULE).optional(),
-  name: z.string().optional(),
-  options: z.record(z.string(), z.unknown()).optional(),
-  html: fileName,
-  header: fileName,
-  footer: fileName,
-  sample_data: fileName,
-});
-export type Settings = z.output<typeof settingsSchema>;
+export type Settings = z.output<typeof schema>;
 
 export async function readJsonFile(path: string): Promise<{ text: string; value: unknown }> {
   const text = (await readText(path)).trim();
@@ -41,6 +32,8 @@ export async function readJsonFile(path: string): Promise<{ text: string; value:
 export async function readSettings(files: Map<string, LocalFile>): Promise<Settings> {
   const file = files.get(SETTINGS_FILE);
   if (!file) return {};
+  // Zod takes a third of a command's start to load.
+  const { settingsSchema } = await import('./settings-schema.js');
   const { data, error } = settingsSchema.safeParse((await readJsonFile(file.path)).value);
   if (data) return data;
   const { path, message } = error.issues[0] as z.core.$ZodIssue;
