@@ -1,4 +1,5 @@
 import { afterAll, vi } from 'vitest';
+import './compare-bytes.js';
 import { endFile } from './warm-processes.js';
 
 const hasFailed = (task) => task.result?.state === 'fail' || Boolean(task.tasks?.some(hasFailed));
