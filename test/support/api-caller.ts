@@ -1,6 +1,4 @@
-import { Agent, type IncomingMessage, request } from 'node:http';
-
-const agent = new Agent({ keepAlive: true });
+import { type IncomingMessage, request } from 'node:http';
 
 async function encode(body: unknown): Promise<{ content?: Uint8Array; type?: string | null }> {
   if (body === undefined || body instanceof Uint8Array) return { content: body };
@@ -24,7 +22,7 @@ export function apiCaller(baseUrl: () => string, key: string | null) {
     };
     // `fetch` would take more CPU than the server does to answer.
     const response = await new Promise<IncomingMessage>((resolve, reject) => {
-      request(baseUrl() + path, { method, headers: allHeaders, agent }, resolve)
+      request(baseUrl() + path, { method, headers: allHeaders }, resolve)
         .on('error', reject)
         .end(content);
     });
