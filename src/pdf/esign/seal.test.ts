@@ -1,4 +1,5 @@
 import { execFileSync } from 'node:child_process';
+import { generateKeyPairSync } from 'node:crypto';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { buildReport } from '../../../test/support/build-pdf.js';
@@ -21,23 +22,15 @@ function expectSealed(pdf) {
   expect(verdict).toContain('ETSI.CAdES.detached');
 }
 
-function pkcs12(newKey, exportArgs = []) {
+const rsaKey = generateKeyPairSync('rsa', { modulusLength: 2048 }).privateKey;
+const curveKey = generateKeyPairSync('ec', { namedCurve: 'P-256' }).privateKey;
+
+function pkcs12(key, exportArgs = []) {
   const cwd = folder;
   const openssl = (...args) => execFileSync('openssl', args, { cwd, stdio: 'pipe' });
   writeFileSync(`${cwd}/other.pem`, identity.certificatePem);
-  openssl(
-    'req',
-    '-x509',
-    '-newkey',
-    ...newKey,
-    '-nodes',
-    '-subj',
-    '/CN=Operator',
-    '-keyout',
-    'key.pem',
-    '-out',
-    'cert.pem',
-  );
+  writeFileSync(`${cwd}/key.pem`, key.export({ type: 'pkcs8', format: 'pem' }));
+  openssl('req', '-x509', '-key', 'key.pem', '-subj', '/CN=Operator', '-out', 'cert.pem');
   openssl(
     'pkcs12',
     '-export',
@@ -87,17 +80,17 @@ test('editing or sealing a signed file removes the signature that it breaks, and
 });
 
 test.each([
-  ['RSA', ['rsa:2048'], []],
-  ['an elliptic curve', ['ec', '-pkeyopt', 'ec_paramgen_curve:P-256'], []],
-  ['the older cipher', ['rsa:2048'], ['-keypbe', 'PBE-SHA1-3DES', '-certpbe', 'PBE-SHA1-3DES', '-macalg', 'sha1']],
-])("an operator's PKCS#12 with %s seals", async (_, newKey, exportArgs) => {
-  const own = pkcs12(newKey, exportArgs);
+  ['RSA', rsaKey, []],
+  ['an elliptic curve', curveKey, []],
+  ['the older cipher', rsaKey, ['-keypbe', 'PBE-SHA1-3DES', '-certpbe', 'PBE-SHA1-3DES', '-macalg', 'sha1']],
+])("an operator's PKCS#12 with %s seals", async (_, key, exportArgs) => {
+  const own = pkcs12(key, exportArgs);
   expect(await checkSealIdentity(own, new Date())).toMatchObject({ subject: 'CN=Operator', selfSigned: true });
   expectSealed((await run('seal', [report], { identity: own, time: new Date() })).pdf);
 });
 
 test('an unusable key is refused with the reason', async () => {
-  const own = pkcs12(['rsa:2048']);
+  const own = pkcs12(rsaKey);
   const certificatePem = readFileSync(`${folder}/cert.pem`, 'utf8');
   const refusal = (given, now = new Date()) =>
     checkSealIdentity(given, now).catch(({ code, message }) => `${code} ${message}`);
