@@ -53,11 +53,12 @@ export function withBrowser() {
     return page;
   }
 
-  async function signedIn(caller, options?: BrowserContextOptions) {
-    const { url } = await caller.post('/v1/sign_in_links');
-    const page = await newPage(new URL(url).origin, options);
-    await page.goto(url);
-    await page.waitForURL(/\/(start|webhooks|jobs)$/);
+  /** A blank page with a session of the caller's. */
+  async function signedIn(caller, options?: BrowserContextOptions, allowed?: Parameters<typeof newPage>[2]) {
+    const { origin, hash } = new URL((await caller.post('/v1/sign_in_links')).url);
+    const page = await newPage(origin, options, allowed);
+    // Opening the link would load the dashboard twice.
+    await page.request.post('/v1/sessions', { data: { token: hash.slice(1) }, failOnStatusCode: true });
     return page;
   }
   return { newPage, signedIn };

@@ -4,15 +4,12 @@ import { pdfOf, shareApp } from '../support/jobs.js';
 import { startReceiver } from '../support/receiver.js';
 import { choose, fill, press, problemOf, see, withBrowser } from './browser.js';
 
-const { newPage } = withBrowser();
+const { newPage, signedIn } = withBrowser();
 const newAccount = shareApp('sqlite');
 
 /** Opens `path` in a session of the caller's, where a broken connection is no fault. */
 async function open(caller, path: string) {
-  const { url } = await caller.post('/v1/sign_in_links');
-  const page = await newPage(new URL(url).origin, {}, { expected: /ERR_CONNECTION_RESET/ });
-  await page.goto(url);
-  await page.waitForURL(/\/(start|webhooks|jobs)$/);
+  const page = await signedIn(caller, {}, { expected: /ERR_CONNECTION_RESET/ });
   await page.goto(path);
   return page;
 }

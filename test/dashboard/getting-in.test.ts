@@ -75,6 +75,7 @@ it('makes a test key that shows only test mode, and signs its holder out when it
 it('names the cause when a view cannot be read, and reads it again when asked', async () => {
   const t = await startTestApp('sqlite');
   const page = await signedIn(t);
+  await page.goto('/start');
   await page.route('**/v1/documents*', (route) => route.fulfill({ body: 'A proxy answered' }), { times: 1 });
   await page.getByRole('link', { name: 'Documents' }).click();
   expect(await page.getByRole('alert').textContent()).toContain('The server could not be reached');

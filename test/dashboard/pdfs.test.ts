@@ -21,6 +21,8 @@ async function downloadedText(page, name: string) {
 it('starts an empty account with a real invoice, a request that the verifier accepts, and a curl line that works', async () => {
   const t = await startTestApp('sqlite');
   const page = await signedIn(t);
+  await page.goto('/');
+  await page.waitForURL(/\/(start|webhooks|jobs)$/);
   expect(page.url()).toMatch(/\/start$/);
   await press(page, 'Render the invoice');
   expect(await downloadedText(page, 'Download PDF')).toContain('€652.00');

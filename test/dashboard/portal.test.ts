@@ -41,6 +41,7 @@ it('is set up in the dashboard and framed by another origin, where a tenant adds
   });
 
   const dashboard = await signedIn(t);
+  await dashboard.goto('/start');
   await dashboard.getByRole('link', { name: 'Settings' }).click();
   await fill(dashboard, 'Name', 'Acme Shop');
   await fill(dashboard, 'Colour', '#ffd400');

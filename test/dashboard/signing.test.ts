@@ -76,6 +76,7 @@ it('takes a lease with a form from its upload to a sealed file, past a mistyped 
   const mailbox = await startMailServer();
   const t = await startTestApp('sqlite', { env: mailbox.env });
   const page = await signedIn(t, DESKTOP);
+  await page.goto('/start');
   await page.getByRole('link', { name: 'Signature requests' }).click();
   await page.getByRole('link', { name: 'New request' }).click();
   await page

@@ -12,6 +12,7 @@ it('creates an endpoint, explains a failed test, and redelivers it once the rece
   const t = await startTestApp('sqlite');
   const receiver = await startReceiver(({ response }) => void response.writeHead(500).end('no database'));
   const page = await signedIn(t);
+  await page.goto('/start');
   await page.getByRole('link', { name: 'Webhooks' }).click();
   await see(page, 'No endpoints yet');
 
@@ -51,6 +52,7 @@ it('regenerates a secret, edits, disables and deletes by keyboard, asking first 
   const receiver = await startReceiver();
   const { id, secret: old } = await t.post('/v1/webhooks', { url: receiver.url, headers: { 'X-Key': 'kept' } });
   const page = await signedIn(t);
+  await page.goto('/');
   const focused = () => page.evaluate(() => document.activeElement.ariaLabel ?? document.activeElement.textContent);
 
   await page.getByRole('button', { name: /Actions/ }).press('Enter');
@@ -133,6 +135,7 @@ it('keeps what users and receivers wrote as text, on the page and in the curl co
   const { id } = await t.post('/v1/events', `{"type":"order.paid","data":${data}}`);
   await t.settle();
   const page = await signedIn(t);
+  await page.goto('/');
 
   await page.getByRole('link', { name: markup }).click();
   await page.getByRole('link', { name: 'order.paid' }).click();
