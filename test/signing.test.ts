@@ -1,8 +1,6 @@
 import { watch } from 'node:fs';
-import axe from 'axe-core';
-import { type Browser, chromium } from 'playwright-core';
-import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
-import { findBrowser } from '../src/pdf/render/index.js';
+import { describe, expect, onTestFinished, test } from 'vitest';
+import { loadAxe, sharedBrowser } from './dashboard/browser.js';
 import { startBuiltServer } from './support/built-server.js';
 import { newInstallation } from './support/installation.js';
 import { linkIn, startMailServer } from './support/mail-server.js';
@@ -26,15 +24,9 @@ import { databases, startTestApp } from './support/test-app.js';
 const DESKTOP = { width: 1280, height: 900 };
 const PHONE = { width: 360, height: 740 };
 
-let browser: Browser;
-beforeAll(async () => {
-  browser = await chromium.launch({ executablePath: findBrowser() });
-});
-afterAll(() => browser.close());
-
 /** `faults` collects script errors, breaches of the security policy, and requests that leave or carry a Referer. */
 async function open(url, viewport, options = {}) {
-  const page = await browser.newPage({ viewport, ...options });
+  const page = await (await sharedBrowser()).newPage({ viewport, ...options });
   onTestFinished(() => page.close());
   page.setDefaultTimeout(120_000);
   const faults = [];
@@ -46,8 +38,8 @@ async function open(url, viewport, options = {}) {
   await page.goto(url);
   const heading = (name) => page.getByRole('heading', { name, exact: true }).waitFor();
   const expectSound = async () => {
-    await page.evaluate(axe.source);
-    const { violations } = await page.evaluate('axe.run()');
+    await loadAxe(page);
+    const { violations } = await page.evaluate(() => window.axe.run({ resultTypes: ['violations'] }));
     expect([...faults, ...violations.map(({ id, nodes }) => `${id}: ${nodes[0].html}`)]).toEqual([]);
     expect(await page.evaluate('document.documentElement.scrollWidth')).toBe(viewport.width);
   };

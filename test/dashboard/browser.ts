@@ -1,4 +1,4 @@
-import axe from 'axe-core';
+import { readFileSync } from 'node:fs';
 import { type BrowserContextOptions, chromium, type Page } from 'playwright-core';
 import { expect, onTestFinished } from 'vitest';
 import { findBrowser } from '../../src/pdf/render/find-browser.js';
@@ -8,10 +8,16 @@ import { heldByFile } from '../support/warm-processes.js';
 const isRefusal = (text: string, url: string) => /status of 4\d\d/.test(text) && url.includes('/v1/');
 
 function launchBrowser() {
-  const args = ['--host-resolver-rules=MAP paperhook.test 127.0.0.1'];
+  const args = [
+    '--host-resolver-rules=MAP paperhook.test 127.0.0.1',
+    // A test's page is gone before optimized code has repaid its compiling.
+    '--js-flags=--no-maglev --no-turbofan',
+  ];
   const launched = chromium.launch({ executablePath: findBrowser() as string, args });
   return { launched, close: async () => (await launched).close() };
 }
+
+export const sharedBrowser = () => heldByFile('dashboard', launchBrowser).launched;
 
 /** Each page has a context of its own. Any console error, such as a breach of the content security policy, fails the test. */
 export function withBrowser() {
@@ -22,7 +28,7 @@ export function withBrowser() {
     { origins = [] as string[], expected = /$^/ } = {},
   ) {
     const permissions = ['clipboard-read', 'clipboard-write'];
-    const browser = await heldByFile('dashboard', launchBrowser).launched;
+    const browser = await sharedBrowser();
     const context = await browser.newContext({ baseURL, permissions, locale: 'en-US', timezoneId: 'UTC', ...options });
     context.setDefaultTimeout(Number(process.env.BROWSER_TIMEOUT ?? 120_000));
     const page = await context.newPage();
@@ -94,9 +100,15 @@ export async function atRest(page: Page) {
   await page.evaluate(() => Promise.all([...document.images].map((image) => image.decode())));
 }
 
+const AXE = readFileSync(new URL('../../node_modules/axe-core/axe.min.js', import.meta.url), 'utf8');
+
+export async function loadAxe(page: Page) {
+  if (!(await page.evaluate(() => 'axe' in window))) await page.evaluate(AXE);
+}
+
 /** What axe finds, of any weight, in both colour schemes. */
 export async function violations(page: Page) {
-  if (!(await page.evaluate(() => 'axe' in window))) await page.evaluate(axe.source);
+  await loadAxe(page);
   const found: string[] = [];
   for (const colorScheme of ['dark', 'light'] as const) {
     await page.emulateMedia({ colorScheme });
