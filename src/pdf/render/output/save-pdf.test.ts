@@ -25,7 +25,7 @@ test('a long table is packed, and keeps its text, tags, title and links', async 
 // The browser cuts about one piece in three short, so eleven of them nearly always include such a piece.
 test('a PDF of many pieces arrives whole', async () => {
   const raw = { width: 2000, height: 2000, channels: 3 } as const;
-  const noise = await sharp(randomBytes(12e6), { raw }).png().toBuffer();
+  const noise = await sharp(randomBytes(12e6), { raw }).png({ compressionLevel: 0 }).toBuffer();
   const { bytes } = await render(`<img width=500 src="data:image/png;base64,${noise.toString('base64')}">`);
   expect(bytes.length).toBeGreaterThan(11 * 2 ** 20);
   expect(qpdfProblems(bytes)).toBe('');

@@ -11,7 +11,7 @@ const renderer = sharedRenderer();
 async function print(table, script = '') {
   const tell = "onbeforeprint = () => { document.title = document.querySelector('table').tBodies.length }";
   const html = `<!doctype html>${table}<p>End<script>${script};${tell}</script>`;
-  const { bytes, pages } = await renderer.render({ html }, { timeoutMs: 240_000 });
+  const { bytes, pages } = await renderer.render({ owner: 'a', html }, { timeoutMs: 240_000 });
   return { bytes, pages, parts: Number(pdfInfo(bytes).Title) };
 }
 
