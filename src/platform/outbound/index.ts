@@ -1,4 +1,3 @@
-import { Agent } from 'undici';
 import { type Clock, systemClock } from '../clock.js';
 import {
   AddressRefusedError,
@@ -7,6 +6,7 @@ import {
   createAddressPolicy,
   createCheckedAddresses,
 } from './address-policy.js';
+import { createPools } from './connection-pools.js';
 import { createGuardedConnector } from './guarded-connector.js';
 import { Http2Sessions } from './http2-sessions.js';
 import { createNameResolver, type Resolve } from './name-resolver.js';
@@ -78,8 +78,8 @@ function createGuard(
     headersTimeout: 0,
     bodyTimeout: 0,
   };
-  const agent = new Agent(options);
-  const unpooled = new Agent({ ...options, pipelining: 0 });
+  const agent = createPools(options);
+  const unpooled = createPools({ ...options, pipelining: 0 });
   return {
     checkedAddresses,
     pooled: agent.compose(http2.interceptor),

@@ -88,3 +88,22 @@ test('a body that cannot be read fails the request', async () => {
   const { result } = await startUpload(500, (index) => index === 1 && Promise.reject(new Error('The disk is gone.')));
   expect(await result).toEqual({ status: null, failure: 'The request failed: The disk is gone.' });
 });
+
+test('a backlog keeps its connection again after the receiver has closed one', async () => {
+  let connections = 0;
+  const server = createServer((request, response) => request.resume().on('end', () => response.end()));
+  server.on('connection', () => connections++).maxRequestsPerSocket = 50;
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  const outbound = createOutbound({ allowNetworks: ['127.0.0.1/32'] });
+  onTestFinished(async () => {
+    server.close().closeAllConnections();
+    await outbound.close();
+  });
+  const origin = `http://127.0.0.1:${server.address().port}`;
+  const message = { origin, path: '/', headers: [], body: Buffer.from('{}'), timeout: 1000, keepBytes: 9 };
+  const statuses = new Set();
+  for (let count = 0; count < 150; count++)
+    statuses.add((await outbound.post({ ...message, clock: createFakeClock() })).status);
+  expect(statuses).toEqual(new Set([200]));
+  expect(connections).toBeLessThanOrEqual(10);
+});
