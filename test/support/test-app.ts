@@ -1,4 +1,4 @@
-import { onTestFinished } from 'vitest';
+import { inject, onTestFinished } from 'vitest';
 import { createAccount, createKey } from '../../src/accounts/index.js';
 import { readSettings } from '../../src/app/settings.js';
 import { startApp } from '../../src/app/start-app.js';
@@ -32,7 +32,7 @@ const noSuchName = async () => {
 export async function startTestApp(database: DatabaseKind, options: Options = {}) {
   const { resolve = noSuchName, clock = createFakeClock(), cleanUp = onTestFinished, sweepsByHand = true } = options;
   const env = { ...(await newInstallation(database, cleanUp, { migrated: true })), ...options.env };
-  shareSealKey();
+  if (inject('quick')) shareSealKey();
   const logLines: string[] = [];
   const log = await createLog('debug', {
     write(line) {

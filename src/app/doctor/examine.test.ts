@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { existsSync, readdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { SMTPServer } from 'smtp-server';
-import { describe, expect, it, onTestFinished, vi } from 'vitest';
+import { describe, expect, inject, it, onTestFinished, vi } from 'vitest';
 import { spawnCli } from '../../../test/support/cli.js';
 import { newInstallation, temporaryFolder } from '../../../test/support/installation.js';
 import { databases, startTestApp } from '../../../test/support/test-app.js';
@@ -16,8 +16,8 @@ const byName = (checks) => Object.fromEntries(checks.map(({ name, status, detail
 // It is probed once in a process, so it must not first be asked for while the PATH is empty.
 findProtection();
 
-/** Without the browser and LibreOffice, and unless asked without a tool process, since each start takes a while. */
-async function findings(env, { withTool = false } = {}) {
+/** Without the browser and LibreOffice, and in the quick run without a tool process, since each start takes a while. */
+async function findings(env, { withTool = !inject('quick') } = {}) {
   const confinement = vi.spyOn(programs, 'checkConfinement').mockReset();
   if (!withTool) confinement.mockResolvedValue('Left out');
   vi.stubEnv('PATH', '');
