@@ -8,7 +8,7 @@ export default defineConfig(({ mode }) => {
   return {
     test: {
       include: ['src/**/*.test.ts', 'test/**/*.test.ts'],
-      exclude: [...configDefaults.exclude, ...(quick ? ['test/chaos.test.ts', 'test/guides/**'] : [])],
+      exclude: [...configDefaults.exclude, ...(quick ? ['test/chaos.test.ts'] : [])],
       globalSetup: ['test/support/global-setup.ts'],
       setupFiles: ['test/support/after-each-file.ts'],
       reporters: ['default', './test/support/closing-line-reporter.ts'],

@@ -106,7 +106,7 @@ it('redelivers once for a double click or a retry, and again for a later click',
   expect(methods.filter((method) => method === 'POST')).toHaveLength(3);
 });
 
-it('restores a version of a template once when the answer is lost', { tags: 'slow' }, async () => {
+it('restores a version of a template once when the answer is lost', async () => {
   const { api } = await newAccount();
   const { id } = await api.post('/v1/templates', { name: 'Note', html: 'One' });
   await api.patch(`/v1/templates/${id}`, { html: 'Two' });

@@ -9,7 +9,9 @@ import { readInvoiceXml, scanCodes } from '../support/read-invoice.js';
 import { startReceiver } from '../support/receiver.js';
 import { startTestApp } from '../support/test-app.js';
 
-test('the guide takes the starter invoice from a folder to two servers, and to its customers', async () => {
+test('the guide takes the starter invoice from a folder to two servers, and to its customers', {
+  tags: 'slow',
+}, async () => {
   const [staging, production] = [await startTestApp('sqlite'), await startTestApp('sqlite')];
   const receiver = await startReceiver();
   const { folder, printed, stderr } = await runGuide('e-invoice', {

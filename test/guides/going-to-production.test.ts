@@ -6,7 +6,7 @@ import { runGuide } from '../support/guides.js';
 import { startReceiver } from '../support/receiver.js';
 import { startTestApp } from '../support/test-app.js';
 
-test('the guide sets up a server whose backup opens with the saved settings', async () => {
+test('the guide sets up a server whose backup opens with the saved settings', { tags: 'slow' }, async () => {
   const [receiver, PUBLIC_URL] = [await startReceiver(), 'https://pdf.example.com'];
   const { folder, printed } = await runGuide('going-to-production', {
     env: { PUBLIC_URL, ALERTS_URL: receiver.url, PAPERHOOK_PORT: '0', PAPERHOOK_ALLOW_NETWORKS: '127.0.0.1/32' },

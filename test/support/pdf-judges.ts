@@ -1,7 +1,8 @@
 // Independent judges of a PDF: qpdf and poppler, never the library that wrote the file.
-import { existsSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, readdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { test } from 'vitest';
 import { newFolder } from './installation.js';
 import { runInShell } from './shell.js';
 
@@ -87,3 +88,12 @@ export const pdfSamples: { name: string; path: string; password?: string }[] = e
         ...(file.endsWith('writer-password.pdf') && { password: 'openpassword' }),
       }))
   : [];
+
+/** Declares a test for each sample. Those of the few large ones take seconds. */
+export function testEachSample(title: string, check: (sample: (typeof pdfSamples)[0]) => unknown) {
+  for (const sample of pdfSamples) {
+    test(`${sample.name} ${title}`, { tags: statSync(sample.path).size > 2 ** 20 ? ['slow'] : [] }, () =>
+      check(sample),
+    );
+  }
+}

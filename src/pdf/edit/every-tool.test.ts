@@ -2,7 +2,7 @@ import { statSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { buildPages, buildReport } from '../../../test/support/build-pdf.js';
 import { featuresOf } from '../../../test/support/pdf-features.js';
-import { pageCount, pagePixels, pdfSamples, pdfText, qpdfProblems } from '../../../test/support/pdf-judges.js';
+import { pageCount, pagePixels, pdfText, qpdfProblems, testEachSample } from '../../../test/support/pdf-judges.js';
 import { setUpTools } from '../../../test/support/pdf-tools.js';
 
 const { run } = setUpTools();
@@ -67,7 +67,7 @@ test('rotate adds to the rotation of a page, and read_layout gives the sizes as 
   expect(JSON.parse(Buffer.from(layout.bytes).toString()).pages).toEqual(displayed);
 });
 
-test.each(pdfSamples)('every tool gives a sound and whole file from $name', { tags: 'slow' }, async (sample) => {
+testEachSample('gives a sound and whole file through every tool', async (sample) => {
   if (sample.name === 'unreadablemetadata.pdf') {
     for (const [tool, options] of edits) {
       await expect(run(tool, [sample], options)).rejects.toMatchObject({

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { convertContext } from '../../../../test/support/convert-context.js';
-import { pageCount, pdfSamples, pdfText } from '../../../../test/support/pdf-judges.js';
+import { pageCount, pdfSamples, pdfText, testEachSample } from '../../../../test/support/pdf-judges.js';
 import { renderPageImage } from '../../pdfium/render-page-image.js';
 import { convert } from '../convert/convert.js';
 import { extract } from './extract.js';
@@ -10,7 +10,7 @@ const inputOf = ({ name, path, password }) => ({ name, password, bytes: readFile
 const latinWords = (text) => text.normalize('NFKC').match(/[a-z]{3,}/gi) ?? [];
 
 describe.skipIf(pdfSamples.length === 0)('real files', () => {
-  test.each(pdfSamples)('$name gives images, text and tables', { tags: 'slow' }, async (sample) => {
+  testEachSample('gives images, text and tables', async (sample) => {
     const [inputs, context] = [[inputOf(sample)], convertContext()];
     const runs = [
       () => convert(inputs, { to: 'png', dpi: 20 }, context),
