@@ -36,13 +36,17 @@ export async function createServer(
     trustProxy: settings.trustProxy ?? false,
     return503OnClosing: false,
     routerOptions: { maxParamLength: 1000 },
-    // Given here, they keep Fastify from loading Ajv and its own serializer. The option's type knows only Ajv.
-    schemaController: {
-      compilersFactory: { buildValidator: () => validatorOf as never, buildSerializer: () => () => stringifyJson },
-    },
     frameworkErrors: (error, request, reply) => sendProblem(log, error, request, reply),
   }).withTypeProvider<ZodTypeProvider>();
 
+  api.setValidatorCompiler(({ schema }) => (value) => {
+    try {
+      return { value: parseInput(schema as z.ZodType, value ?? undefined) };
+    } catch (error) {
+      return { error: error as ApiError };
+    }
+  });
+  api.setSerializerCompiler(() => stringifyJson);
   api.setErrorHandler((error, request, reply) => sendProblem(log, error, request, reply));
   api.setNotFoundHandler(({ method }) => {
     throw new ApiError(404, 'not_found', `There is no ${method} route at this path. The routes are listed at /docs.`);
@@ -84,16 +88,6 @@ export async function createServer(
   if (servesApi) await serveDashboard(api, platform);
   return api;
 }
-
-const validatorOf =
-  ({ schema }: { schema: z.ZodType }) =>
-  (value: unknown): { value: unknown } | { error: ApiError } => {
-    try {
-      return { value: parseInput(schema, value ?? undefined) };
-    } catch (error) {
-      return { error: error as ApiError };
-    }
-  };
 
 const utf8 = new TextDecoder('utf-8', { fatal: true });
 const FORM = 'application/x-www-form-urlencoded';
